@@ -1,0 +1,1 @@
+"""A harness for speech-denoising experiments."""

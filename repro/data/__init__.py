@@ -1,0 +1,1 @@
+"""Corpora, mixing, downloads and the demo set."""

@@ -1,0 +1,1 @@
+"""Config → plan → trials → rows, with the cache and the execution behind them."""

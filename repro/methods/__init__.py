@@ -1,0 +1,1 @@
+"""Denoisers: `method(noisy, sample_rate, *, <inputs>, <parameters>)` returns an aligned array."""

@@ -1,0 +1,35 @@
+"""Which frames a method learns the noise from."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+
+from repro.notes import note
+
+FALLBACK_NOTE = "the VAD left no noise frames, so the quietest tenth of the frames was used"
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def noise_frames(magnitude: np.ndarray, active: np.ndarray) -> np.ndarray:
+    """One bool per row of `magnitude`: the non-speech frames or, if there are none, the quietest tenth."""
+    # The outermost frames are largely padding: alone they say little, and they always look quiet.
+    inner = slice(1, -2) if len(active) > 3 else slice(None)
+    if not active[inner].all():
+        return ~active
+    note(FALLBACK_NOTE)
+    power = np.square(magnitude[inner]).sum(axis=1)
+    chosen = np.zeros(len(active), bool)
+    chosen[inner][np.argsort(power, kind="stable")[: math.ceil(len(power) / 10)]] = True
+    return chosen
+
+
+def uses_vad_when(condition: Callable[[Mapping[str, Any], bool], bool]) -> Callable[[F], F]:
+    """Mark a method that needs `speech_active` only if `condition(parameters, has_prologue)`."""
+
+    def mark(method: F) -> F:
+        method.uses_vad = condition  # type: ignore[attr-defined]
+        return method
+
+    return mark

@@ -1,0 +1,1 @@
+"""Metrics: `metric(*, reference, estimate, sample_rate, <inputs>, <parameters>)` returns a number."""

@@ -1,0 +1,15 @@
+"""The ideal detector, which sees the clean signal."""
+
+import numpy as np
+
+from repro.audio.stft import Stft
+from repro.parameters import Positive, WindowMs
+
+
+def ideal(
+    clean: np.ndarray, sample_rate: int, *, range_db: Positive = 40.0, window_ms: WindowMs = 64.0
+) -> np.ndarray:
+    """Frames of the clean signal within `range_db` of its loudest frame."""
+    stft = Stft.of(sample_rate, window_ms)
+    power = stft.frames(np.square(clean, dtype=np.float64)) @ stft.window**2
+    return stft.to_samples(power > power.max() * 10 ** (-range_db / 10), len(clean))
