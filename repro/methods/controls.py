@@ -1,0 +1,46 @@
+"""Reference rows, which show how much of a method's gain is real."""
+
+import numpy as np
+
+from repro.audio.level import energy
+from repro.audio.stft import Stft
+from repro.methods.spectral_subtraction import spectral_subtraction
+from repro.parameters import WindowMs
+
+
+def unprocessed(noisy: np.ndarray, sample_rate: int) -> np.ndarray:
+    """The mixture as it is."""
+    return noisy
+
+
+def best_gain(noisy: np.ndarray, sample_rate: int, *, clean: np.ndarray) -> np.ndarray:
+    """The mixture times the constant that maximises its SNR."""
+    return noisy * (clean @ noisy / energy(noisy))
+
+
+def vad_gate(noisy: np.ndarray, sample_rate: int, *, speech_active: np.ndarray) -> np.ndarray:
+    """The mixture, muted outside speech."""
+    return _muted(noisy, sample_rate, speech_active)
+
+
+def muted_subtraction(noisy: np.ndarray, sample_rate: int, *, speech_active: np.ndarray) -> np.ndarray:
+    """Spectral subtraction, muted outside speech as NMF is."""
+    subtracted = spectral_subtraction(noisy, sample_rate, speech_active=speech_active)
+    return _muted(subtracted, sample_rate, speech_active)
+
+
+def oracle_mask(
+    noisy: np.ndarray, sample_rate: int, *, clean: np.ndarray, window_ms: WindowMs = 64.0
+) -> np.ndarray:
+    """The Wiener mask of the true speech and noise spectra."""
+    stft = Stft.of(sample_rate, window_ms)
+    mixture, speech = stft.forward(noisy), stft.forward(clean)
+    speech_power = np.abs(speech) ** 2
+    total = speech_power + np.abs(mixture - speech) ** 2
+    return stft.inverse(mixture * (speech_power / np.maximum(total, 1e-300)), len(noisy))
+
+
+def _muted(signal: np.ndarray, sample_rate: int, speech_active: np.ndarray) -> np.ndarray:
+    """Mute whole frames, so that the fades are those of NMF."""
+    stft = Stft.of(sample_rate, 64.0)
+    return stft.inverse(stft.forward(signal) * stft.to_frames(speech_active)[:, None], len(signal))
