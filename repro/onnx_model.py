@@ -1,0 +1,23 @@
+"""ONNX models that ship inside other packages."""
+
+import os
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read once, when onnxruntime is imported.
+
+import onnxruntime
+
+
+def packaged_file(package: str, path: str) -> Path:
+    """Find a file without importing its package. A package that is not installed is an ImportError."""
+    return Path(str(distribution(package).locate_file(path)))
+
+
+@cache
+def session(model: Path) -> onnxruntime.InferenceSession:
+    """A session on one CPU thread: the harness runs one worker on each core."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    return onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])

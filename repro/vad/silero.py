@@ -1,0 +1,63 @@
+"""The Silero VAD. Its ONNX model is run directly, because importing the package would import torch."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from repro.audio.level import at_unit_rms
+from repro.onnx_model import packaged_file, session
+from repro.parameters import Fraction, NonNegative
+
+MODEL = packaged_file("silero-vad", "silero_vad/data/silero_vad.onnx")
+WORKING_RMS = 0.05  # −26 dBFS
+FRAME_MS, CONTEXT_MS = 32, 4
+HYSTERESIS = 0.15
+
+
+def silero(
+    noisy: np.ndarray,
+    sample_rate: int,
+    *,
+    threshold: Fraction = 0.5,
+    min_speech_ms: NonNegative = 250.0,
+    min_silence_ms: NonNegative = 100.0,
+    pad_ms: NonNegative = 30.0,
+) -> np.ndarray:
+    """Silero, a neural detector."""
+    per_ms = sample_rate // 1000
+    frame, pad = FRAME_MS * per_ms, round(pad_ms * per_ms)
+    probabilities = _probabilities(at_unit_rms(noisy)[0] * WORKING_RMS, sample_rate)
+    active = np.zeros(len(noisy), bool)
+    for first, last in _segments(probabilities, threshold, min_silence_ms / FRAME_MS):
+        start, stop = first * frame, min(last * frame, len(noisy))
+        if stop - start > min_speech_ms * per_ms:
+            active[max(start - pad, 0) : stop + pad] = True
+    return active
+
+
+def _probabilities(signal: np.ndarray, sample_rate: int) -> list[float]:
+    frame, context = FRAME_MS * sample_rate // 1000, CONTEXT_MS * sample_rate // 1000
+    padded = np.pad(signal, (context, -len(signal) % frame))
+    model, rate, state = session(MODEL), np.array(sample_rate, np.int64), np.zeros((2, 1, 128), np.float32)
+    probabilities = []
+    for window in sliding_window_view(padded, context + frame)[::frame]:
+        probability, state = model.run(None, {"input": window[None], "state": state, "sr": rate})
+        probabilities.append(probability.item())
+    return probabilities
+
+
+def _segments(probabilities: list[float], threshold: float, min_silence: float) -> Iterator[tuple[int, int]]:
+    """Frame ranges that open at the threshold, and close after `min_silence` frames well below it."""
+    release = max(threshold - HYSTERESIS, 0.01)
+    start = quiet_since = None
+    for index, probability in enumerate(probabilities):
+        if probability >= threshold:
+            start, quiet_since = index if start is None else start, None
+        elif start is not None and probability < release:
+            quiet_since = quiet_since or index
+            if index - quiet_since >= min_silence:
+                yield start, quiet_since
+                start = None
+    if start is not None:
+        yield start, len(probabilities)
