@@ -1,0 +1,119 @@
+"""Intervals and tests from the cluster jackknife.
+
+Scores of one speaker are correlated, so whole clusters are resampled: each is left out in turn, and the
+spread of the results is referred to Student's t with one degree of freedom fewer than there are clusters.
+Unlike a percentile bootstrap, this keeps its coverage with few clusters, and needs no random numbers.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+ALPHA = 0.05
+ROUNDING = 1e-7  # Relative to the scores, smaller differences are floating-point noise
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """An array of statistics. Arithmetic acts on the replicates too, which is what pairs a comparison."""
+
+    value: np.ndarray  # (...)
+    replicates: np.ndarray  # (..., clusters): the value without each cluster
+    used: np.ndarray  # (clusters,): which clusters hold any of the data
+    resolution: float
+
+    def __getitem__(self, index: Any) -> "Estimate":
+        return Estimate(self.value[index], self.replicates[index], self.used, self.resolution)
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        return combine(np.subtract, self, other)
+
+    @cached_property
+    def _clusters(self) -> int:
+        return int(self.used.sum())
+
+    @cached_property
+    def _standard_error(self) -> np.ndarray:
+        if self._clusters < 2:
+            return np.full(np.shape(self.value), np.nan)
+        spread = self.replicates[..., self.used].std(axis=-1) * np.sqrt(self._clusters - 1)
+        return np.where(np.isnan(self.value), np.nan, spread)
+
+    @property
+    def _sign_test(self) -> float:
+        """The chance that all clusters agree in sign: all that can be said when they have no spread."""
+        return 2.0 ** (1 - self._clusters)
+
+    @cached_property
+    def margin(self) -> np.ndarray:
+        """Half the width of the 95% interval, or NaN where the data support none."""
+        error = self._standard_error
+        without_spread = 0.0 if self._sign_test < ALPHA else np.nan
+        quantile = stdtrit(max(self._clusters - 1, 1), 1 - ALPHA / 2)
+        return np.where(error <= self.resolution, without_spread, quantile * error)
+
+    @cached_property
+    def p_value(self) -> np.ndarray:
+        """Two-sided, against zero; NaN where no test is possible."""
+        error, size = self._standard_error, np.abs(self.value)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            student = 2 * stdtr(max(self._clusters - 1, 1), -size / error)
+        without_spread = np.where(size <= self.resolution, 1.0, self._sign_test)
+        return np.where(error <= self.resolution, without_spread, student)
+
+
+def weighted_mean(values: np.ndarray, weights: np.ndarray, cluster: np.ndarray, clusters: int) -> Estimate:
+    """The mean of (rows, items) values over items. `cluster` numbers each item, in rising order."""
+    sums = np.zeros((len(values), clusters))
+    starts = np.flatnonzero(np.diff(cluster, prepend=-1))
+    if len(starts):
+        sums[:, cluster[starts]] = np.add.reduceat(values * weights, starts, axis=1)
+    mass = np.bincount(cluster, weights, clusters)
+    total, total_mass = sums.sum(axis=1), mass.sum()
+    with np.errstate(divide="ignore", invalid="ignore"):
+        value, replicates = total / total_mass, (total[:, None] - sums) / (total_mass - mass)
+    return Estimate(value, replicates, mass > 0, ROUNDING * float(np.abs(values).max(initial=0)))
+
+
+def combine(function: Callable[..., np.ndarray], *parts: Estimate) -> Estimate:
+    """An elementwise function of estimates over the same clusters. Infinite results become NaN."""
+
+    def apply(arrays: list[np.ndarray]) -> np.ndarray:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            result = function(*arrays)
+        return np.where(np.isfinite(result), result, np.nan)
+
+    return Estimate(
+        apply([part.value for part in parts]),
+        apply([part.replicates for part in parts]),
+        np.any([part.used for part in parts], axis=0),
+        max(part.resolution for part in parts),
+    )
+
+
+def percent_reduction(error_rate: Estimate, reference: Estimate) -> Estimate:
+    return combine(lambda rate, before: 100 * (1 - rate / before), error_rate, reference)
+
+
+def holm(p_values: np.ndarray) -> np.ndarray:
+    """Holm's step-down adjustment. NaN marks a test that was not made, and stays NaN."""
+    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
+    adjusted = np.full(len(p_values), np.nan)
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)))
+    return adjusted
+
+
+def among_best(merit: Estimate, eligible: np.ndarray) -> np.ndarray:
+    """Marks the highest eligible entry and those not significantly below it; none without a test."""
+    marks = np.zeros(len(eligible), bool)
+    candidates = np.flatnonzero(eligible & ~np.isnan(merit.value))
+    if len(candidates) and merit.used.sum() > 1:
+        best = candidates[np.argmax(merit.value[candidates])]
+        rivals = candidates[candidates != best]
+        marks[best] = True
+        marks[rivals] = holm((merit[rivals] - merit[best]).p_value) >= ALPHA
+    return marks
