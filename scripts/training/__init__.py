@@ -1,0 +1,1 @@
+"""Data, models and loops for training the shipped weights."""
