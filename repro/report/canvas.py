@@ -35,6 +35,7 @@ class Picture:
     caption: str
     pdf: bytes
     png: bytes
+    inches: float  # Its width
 
 
 class Canvas:
@@ -105,7 +106,7 @@ class Canvas:
         self.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None, "Title": one_line(title)})
         self.figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
         self.figure.clear()
-        return Picture(name, title, caption, pdf.getvalue(), png.getvalue())
+        return Picture(name, title, caption, pdf.getvalue(), png.getvalue(), self.figure.get_figwidth())
 
     def _text(self, x: float, y: float, text: str, **options: Any) -> None:
         width, height = self.figure.get_size_inches()
@@ -113,13 +114,15 @@ class Canvas:
 
 
 def line_style(look: Look) -> dict[str, Any]:
-    return {"color": look.colour, "marker": look.marker, "linestyle": look.dashes}
+    face = "white" if look.hollow else look.colour
+    return {"color": look.colour, "marker": look.marker, "markerfacecolor": face, "linestyle": look.dashes}
 
 
 def draw_curve(axes: Axes, x: np.ndarray, value: np.ndarray, margin: np.ndarray, look: Look) -> None:
     """A line with its intervals as bars. A lone point always has a marker."""
     style = line_style(look._replace(marker=look.marker or ("_" if len(x) == 1 else "")))
-    axes.add_artist(Line2D(x, value, markevery=max(1, len(x) // 12), **style))
+    every = 1 if look.dashes == "none" else max(1, len(x) // 12)
+    axes.add_artist(Line2D(x, value, markevery=every, zorder=2.1, **style))
     bars = np.column_stack([value - margin, value + margin, np.full(len(x), np.nan)]).ravel()
     axes.add_artist(Line2D(np.repeat(x, 3), bars, color=look.colour, linewidth=0.7, alpha=0.75))
 

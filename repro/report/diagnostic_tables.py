@@ -8,8 +8,8 @@ import pandas as pd
 
 from repro.report.captions import data_caption, interval_caption, sentences
 from repro.report.folder import Results
-from repro.report.names import NO_VAD, Parameters, parameters_text
-from repro.report.score_tables import SystemRows, snr_text
+from repro.report.names import NO_VAD, Parameters, mixture_text, parameters_text
+from repro.report.score_tables import SystemRows
 from repro.report.scores import Scores
 from repro.report.statistics import combine
 from repro.report.table import Cell, Table, interval_columns, number_text
@@ -106,10 +106,6 @@ def _message_table(
     rows = SystemRows(results)
     utterance, noise, snr = (results.trials[column].to_numpy() for column in ("utterance", "noise", "snr_db"))
 
-    def mixture_text(row: int) -> str:
-        parts = [utterance[row], noise[row], "" if np.isnan(snr[row]) else snr_text(snr[row])]
-        return ", ".join(filter(None, parts))
-
     for scores in results.settings:
         marked, any_row = affected(scores), scores.rows.max(axis=0)
         for index in np.flatnonzero(marked.any(axis=1)).tolist():
@@ -119,7 +115,7 @@ def _message_table(
             ranked = sorted(mixtures.items(), key=lambda item: -len(item[1]))
             messages = [message for message, _ in ranked]
             counts = [len(found) for _, found in ranked]
-            examples = [mixture_text(found[0]) for _, found in ranked]
+            examples = [mixture_text(utterance[row], noise[row], snr[row]) for _, (row, *_) in ranked]
             rows.record(
                 scores,
                 [index] * len(ranked),

@@ -47,7 +47,7 @@ def escape(text: str) -> str:
 def _character(character: str) -> str:
     if character in _ESCAPES or character.isascii():
         return _ESCAPES.get(character, character)
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if base.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
     # pdflatex's default fonts lack the rest; the code point keeps different names different.

@@ -1,6 +1,7 @@
 """What is compared (systems), on what scale (metrics), and how each is named."""
 
 import json
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -41,6 +42,16 @@ def value_text(value: Any) -> str:
 
 def parameters_text(parameters: Parameters) -> str:
     return ", ".join(value if name == OPAQUE else f"{name}={value_text(value)}" for name, value in parameters)
+
+
+def snr_text(snr: float) -> str:
+    return f"{snr:zg} dB".replace("-", "−")
+
+
+def mixture_text(utterance: str, noise: str | None, snr: float | None) -> str:
+    return ", ".join(
+        filter(None, [utterance, noise, "" if snr is None or math.isnan(snr) else snr_text(snr)])
+    )
 
 
 def one_line(text: str) -> str:

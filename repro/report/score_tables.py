@@ -9,7 +9,7 @@ import pandas as pd
 
 from repro.report.captions import BOLD, scores_caption, sentences
 from repro.report.folder import Results
-from repro.report.names import NO_VAD, UNPROCESSED, Metric, System, parameters_text
+from repro.report.names import NO_VAD, UNPROCESSED, Metric, System, parameters_text, snr_text
 from repro.report.scores import Scores, Summary
 from repro.report.statistics import ALPHA, holm
 from repro.report.table import NOTHING, Cell, Table, interval_columns, number_text
@@ -123,10 +123,6 @@ def condition_table(results: Results, metric: Metric) -> Table | None:
     caption = sentences(scores_caption(results, [metric]), BOLD)
     title = f"{metric.label} by noise and input SNR"
     return rows.table(f"{metric.key}_by_condition", title, caption, header, "l" + "r" * (len(snrs) + 1))
-
-
-def snr_text(snr: float) -> str:
-    return f"{snr:zg} dB".replace("-", "−")
 
 
 def baseline_method(results: Results) -> str:

@@ -112,7 +112,7 @@ class Scores:
         if self.metrics:
             merit = self.metrics[0].sign * self.summary(self.metrics[0]).value
         group = [system.control * (1 if system.method == UNPROCESSED else 2) for system in self.systems]
-        return np.lexsort((-merit, group)).tolist()
+        return np.lexsort(np.array([-merit, group])).tolist()
 
     @cached_property
     def cpu_load(self) -> np.ndarray:

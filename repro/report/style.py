@@ -39,6 +39,7 @@ class Look(NamedTuple):
     colour: str
     marker: str
     dashes: Any = "-"
+    hollow: bool = False
 
 
 # Colours of Okabe and Ito, and of Paul Tol. No 13 colours are distinct to every eye, so markers differ too.

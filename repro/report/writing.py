@@ -1,45 +1,96 @@
 """Assembles a report and writes its files."""
 
 import re
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 import matplotlib.style
 
 from repro.csv_table import write_table
+from repro.errors import unknown_name
+from repro.report.canvas import Picture
 from repro.report.condition_figures import MetricFigures
 from repro.report.diagnostic_tables import correction_table, cpu_table, failure_table, vad_table
-from repro.report.folder import read_results
+from repro.report.examples import Examples
+from repro.report.folder import Results, read_results
 from repro.report.latex import to_latex
 from repro.report.markdown import to_markdown
+from repro.report.page import render_page
 from repro.report.score_tables import condition_table, difference_table, summary_table
 from repro.report.style import RC
+from repro.report.sweep_figures import sweep_figures
+from repro.report.table import Table
 from repro.report.terminal import terminal_table
+
+PAPERS = ("nmf2008", "si2012", "sparsity")
+MOST_DRAWN_SETTINGS = 4  # Later settings appear in the tables and the sweep plots only
 
 
 def write_all(folder: Path) -> str:
-    results = read_results(folder)
-    candidates = [
+    results, examples = read_results(folder), Examples(folder)
+    paper = _paper(results)
+    tables = [table for table in _tables(results, paper) if table]
+    # The user's own settings neither reach the figures nor are changed by them.
+    with matplotlib.style.context(["default", RC]):
+        pictures = _pictures(results, paper, examples)
+    page = render_page(results, tables, pictures, examples)
+
+    for table, stem in zip(tables, _stems(folder / "tables", [table.name for table in tables]), strict=True):
+        _write_table(results, table, stem)
+    stems = _stems(folder / "figures", [picture.name for picture in pictures])
+    for picture, stem in zip(pictures, stems, strict=True):
+        stem.with_suffix(".pdf").write_bytes(picture.pdf)
+        stem.with_suffix(".png").write_bytes(picture.png)
+    (folder / "report.html").write_bytes(page)
+    return terminal_table(results)
+
+
+def _paper(results: Results) -> ModuleType | None:
+    name = results.report_option("paper")
+    if name and name not in PAPERS:
+        raise unknown_name("paper", name, PAPERS)
+    return import_module(f"repro.report.papers.{name}") if name else None
+
+
+def _tables(results: Results, paper: ModuleType | None) -> list[Table | None]:
+    return [
         summary_table(results),
         difference_table(results),
         vad_table(results),
         failure_table(results),
         correction_table(results),
         cpu_table(results),
+        *(paper.tables(results) if paper else []),
         *(condition_table(results, metric) for metric in results.metrics),
     ]
-    tables = [table for table in candidates if table]
-    with matplotlib.style.context(["default", RC]):
-        pictures = [MetricFigures(results).draw(results.settings[0], metric) for metric in results.metrics]
 
-    for name in ("tables", "figures"):
-        (folder / name).mkdir(exist_ok=True)
-    for table in tables:
-        stem = folder / "tables" / re.sub(r"[^\w-]", "_", table.name)
-        stem.with_suffix(".md").write_bytes(to_markdown(table).encode())
-        stem.with_suffix(".tex").write_bytes(to_latex(table).encode())
-        write_table(table.data.assign(data=results.data_name), stem.with_suffix(".csv"))
-    for picture in pictures:
-        stem = folder / "figures" / re.sub(r"[^\w-]", "_", picture.name)
-        stem.with_suffix(".pdf").write_bytes(picture.pdf)
-        stem.with_suffix(".png").write_bytes(picture.png)
-    return terminal_table(results)
+
+def _pictures(results: Results, paper: ModuleType | None, examples: Examples) -> list[Picture]:
+    drawn, pictures = MetricFigures(results), []
+    for number, scores in enumerate(results.settings[:MOST_DRAWN_SETTINGS], 1):
+        own = list(paper.figures(results, scores, examples, drawn)) if paper else []
+        own += [drawn.draw(scores, metric) for metric in results.metrics]
+        pictures += [
+            replace(each, name=f"{each.name}_setting{number}") if number > 1 else each for each in own
+        ]
+    return sweep_figures(results) + pictures
+
+
+def _stems(folder: Path, names: list[str]) -> list[Path]:
+    """Paths that are legal and distinct on any file system, whatever users call their methods and metrics."""
+    folder.mkdir(exist_ok=True)
+    stems: dict[str, Path] = {}
+    for name in names:
+        stem = re.sub(r"[^\w-]", "_", name, flags=re.ASCII)[:120]
+        while stem.lower() in stems:
+            stem += "_"
+        stems[stem.lower()] = folder / stem
+    return list(stems.values())
+
+
+def _write_table(results: Results, table: Table, stem: Path) -> None:
+    stem.with_suffix(".md").write_bytes(to_markdown(table).encode())
+    stem.with_suffix(".tex").write_bytes(to_latex(table).encode())
+    write_table(table.data.assign(data=results.data_name), stem.with_suffix(".csv"))

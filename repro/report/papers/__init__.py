@@ -1,0 +1,1 @@
+"""The papers' own figures, tables and claims. Each module has `tables` and `figures`."""

@@ -1,0 +1,60 @@
+"""Schmidt and Larsen's claim that λ_B = 0.1 and λ_C = 0 are the best sparsity parameters."""
+
+from collections.abc import Iterator
+
+from repro.report.canvas import Picture
+from repro.report.claims import Claim, Finding, Mean, Missing, above_all, claims_table, judge
+from repro.report.condition_figures import MetricFigures
+from repro.report.examples import Examples
+from repro.report.folder import Results
+from repro.report.names import NO_VAD, Metric, parameters_text
+from repro.report.scores import Scores
+from repro.report.table import Table
+
+PUBLISHED = {"speech_sparsity": 0.1, "noise_sparsity": 0}  # Also the defaults, where one was not swept
+TITLE = "Claims of Schmidt and Larsen (2008)"
+RULE = "Against several rivals, it must hold for each, and fails if it does for one after Holm's correction."
+
+
+def paper_metric(results: Results) -> Metric | str:
+    return results.metric("snr_improvement") or "snr_improvement was not measured."
+
+
+def tables(results: Results) -> list[Table]:
+    metric = paper_metric(results)
+    claims = [claim(scores, metric, vad) for scores in results.settings for vad in scores.vads]
+    return [claims_table(results, TITLE, RULE, metric, claims)]
+
+
+def figures(results: Results, scores: Scores, examples: Examples, drawn: MetricFigures) -> Iterator[Picture]:
+    """The paper has no figure of this; the sweep's heat maps show it."""
+    return iter(())
+
+
+def claim(scores: Scores, metric: Metric | str, vad: str) -> Claim:
+    variants = {
+        at: PUBLISHED | dict(system.parameters)
+        for at, system in enumerate(scores.systems)
+        if system.method == "nmf" and system.vad == vad
+    }
+    published = [at for at, values in variants.items() if values | PUBLISHED == values]
+    rivals = [at for at in variants if at not in published]
+
+    def systems() -> list[int]:
+        if not rivals:
+            raise Missing("The sparsity was not swept: run experiment=sweep_sparsity.")
+        if not published:
+            raise Missing("The sweep does not include the paper's values.")
+        if any(values | PUBLISHED != variants[published[0]] for values in variants.values()):
+            raise Missing("Other parameters were swept as well.")
+        return [published[0], *rivals]
+
+    def test(mean: Mean) -> Finding:
+        means = mean()
+        names = [parameters_text(scores.systems[at].parameters) for at in rivals]
+        return above_all({name: means[0] - means[place] for place, name in enumerate(names, 1)})
+
+    statement = "speech_sparsity=0.1 and noise_sparsity=0 are best" + (
+        "" if vad == NO_VAD else f" ({vad} VAD)"
+    )
+    return judge(scores, statement, "Their lead over the best other values (dB)", metric, systems, test)
