@@ -3,6 +3,9 @@
 Activations are (batch, frames, positions, channels). Every weight is a matrix, laid out as NumPy uses it.
 """
 
+from pathlib import Path
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -102,3 +105,10 @@ class FullBand(nn.Module):
 
 
 DESIGNS = {"recurrent_unet": UNet, "convolutional_unet": lambda: UNet(recurrent=False), "full_band": FullBand}
+SHIPPED_DESIGN = "recurrent_unet"
+
+
+def save_weights(model: nn.Module, path: Path) -> None:
+    """Half precision is finer than the bfloat16 in which the model is trained."""
+    weights = {name: values.half().numpy() for name, values in model.state_dict().items()}
+    np.savez(path, allow_pickle=False, **weights)

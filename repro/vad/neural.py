@@ -1,0 +1,13 @@
+"""The detector that shares its network with the `neural_mask` denoiser."""
+
+import numpy as np
+
+from repro.network.inference import analyse
+from repro.parameters import Fraction
+
+
+def neural(noisy: np.ndarray, sample_rate: int, *, threshold: Fraction = 0.5) -> np.ndarray:
+    """Frames in which a small trained network puts the probability of speech above `threshold`."""
+    analysis = analyse(noisy, sample_rate)
+    # The network sees both ways in time and smooths its own decisions, so there is no hangover.
+    return analysis.stft.to_samples(analysis.presence > threshold, len(noisy))
