@@ -1,0 +1,79 @@
+"""PESQ as MOS-LQO (ITU-T P.862.1 for narrow band, P.862.2 for wide band), computed by the `pesq` package."""
+
+import math
+from typing import Literal
+
+import numpy as np
+from pesq import PesqError
+from pesq import pesq as package_pesq
+
+from repro.audio.resample import resample
+from repro.errors import Unscorable
+from repro.metrics.pesq_pieces import safe_pieces, speech_blocks
+from repro.notes import note
+from repro.sharing import shared
+
+Mode = Literal["auto", "nb", "wb"]
+LOWEST_SCORE = 1.0
+NO_SPEECH = "PESQ found no stretch of speech of 0.2 s in the reference"
+
+
+def column(sample_rate: int, mode: Mode = "auto") -> str:
+    """The name of the variant that `pesq` computes."""
+    return f"pesq_{_band(sample_rate, mode)}"
+
+
+def pesq(*, reference: np.ndarray, estimate: np.ndarray, sample_rate: int, mode: Mode = "auto") -> float:
+    """Perceptual speech quality, from 1 to about 4.6. `auto` is narrow band below 16 kHz."""
+    band = _band(sample_rate, mode)
+    if band == "wb" and sample_rate < 16_000:
+        raise Unscorable(f"wide-band PESQ needs at least 16000 Hz, not {sample_rate}: use mode=nb")
+    score, remarks = _score(reference, estimate, sample_rate, band)
+    for remark in remarks:
+        note(remark)
+    return score
+
+
+def _band(sample_rate: int, mode: Mode) -> str:
+    return mode if mode != "auto" else "nb" if sample_rate < 16_000 else "wb"
+
+
+@shared
+def _score(
+    reference: np.ndarray, estimate: np.ndarray, sample_rate: int, band: str
+) -> tuple[float, list[str]]:
+    """The remarks are part of the result, so that every metric that shares it repeats them."""
+    rate = 8000 if sample_rate < 16_000 else 16_000
+    reference, estimate = resample(reference, sample_rate, rate), resample(estimate, sample_rate, rate)
+    if len(reference) < rate / 4:
+        raise Unscorable("PESQ needs at least 0.25 s of audio")
+    pieces = safe_pieces(reference, rate)
+    weights = speech_blocks(reference, rate, pieces) if len(pieces) > 1 else [1]
+    remarks = ["too long for PESQ, so scored in pieces cut at pauses"] if len(pieces) > 1 else []
+    scored = []
+    for piece, weight in zip(pieces, weights, strict=True):
+        if not weight or not reference[piece].any():
+            continue
+        if not estimate[piece].any():
+            # Leaving it out would reward a method for muting speech.
+            remarks.append("a piece that the estimate leaves silent got PESQ's lowest score")
+            scored.append((LOWEST_SCORE, weight))
+        elif (score := _whole(reference[piece], estimate[piece], rate, band)) is not None:
+            scored.append((score, weight))
+    if not scored:
+        raise Unscorable(NO_SPEECH)
+    return sum(score * weight for score, weight in scored) / sum(weight for _, weight in scored), remarks
+
+
+def _whole(reference: np.ndarray, estimate: np.ndarray, rate: int, band: str) -> float | None:
+    """None where the reference holds no utterance."""
+    # PESQ aligns the levels itself, but in float32, where a far quieter signal underflows.
+    ratio = np.abs(reference).max() / np.abs(estimate).max()
+    if not 1e-6 < ratio < 1e6:
+        estimate = estimate * ratio
+    result = package_pesq(rate, reference, estimate, band, on_error=PesqError.RETURN_VALUES)
+    if result == PesqError.NO_UTTERANCES_DETECTED:
+        return None
+    if math.isnan(result) or result < 0:
+        raise Unscorable(f"the pesq package failed with code {result}")
+    return float(result)

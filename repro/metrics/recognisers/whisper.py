@@ -1,0 +1,34 @@
+"""Whisper (Radford et al., 2022) through transformers, decoding English greedily."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import WhisperForConditionalGeneration, WhisperProcessor
+
+from repro.metrics.recognisers import SAMPLE_RATE
+
+
+def transcribe(signal: np.ndarray, model: str) -> str:
+    processor, network = _load(model)
+    # Past one 30 s window, Whisper moves on by its own timestamps.
+    long = len(signal) > processor.feature_extractor.n_samples
+    features = processor(
+        signal,
+        sampling_rate=SAMPLE_RATE,
+        truncation=False,
+        padding="longest" if long else "max_length",
+        return_attention_mask=True,
+        return_tensors="pt",
+    )
+    multilingual = getattr(network.generation_config, "is_multilingual", False)
+    task = {"language": "en", "task": "transcribe"} if multilingual else {}
+    tokens = network.generate(**features, **task, return_timestamps=long, num_beams=1)
+    return processor.batch_decode(tokens, skip_special_tokens=True)[0]
+
+
+@lru_cache(maxsize=1)
+def _load(model: str) -> tuple[Any, Any]:
+    network = WhisperForConditionalGeneration.from_pretrained(model, dtype=torch.float32)
+    return WhisperProcessor.from_pretrained(model), network
