@@ -21,6 +21,7 @@ from repro.report.captions import SYNTHETIC, sentences
 from repro.report.folder import Results
 from repro.report.names import one_line
 from repro.report.style import FONT_SIZE, Look
+from repro.report.table import number_text
 
 DPI = 170
 CHARACTER = 0.57 * FONT_SIZE / 72  # The usual width, in inches
@@ -75,7 +76,8 @@ class Canvas:
             row, column = divmod(panel, columns)
             x, y = left + column * (size[0] + gap[0]), height - top - size[1] - row * (size[1] + gap[1])
             self.axes.append(self.figure.add_axes((x / width, y / height, size[0] / width, size[1] / height)))
-        self._middle = ((left + width - right) / 2, (bottom + height - top) / 2)
+        last_row = panels - (rows - 1) * columns
+        self._middle = (left + (last_row * (size[0] + gap[0]) - gap[0]) / 2, (bottom + height - top) / 2)
         self._bottom = bottom
         if footnote:
             self._text(0.06, 0.04, "\n".join(footnote), size=0.8 * FONT_SIZE, color="#444444", va="bottom")
@@ -97,7 +99,13 @@ class Canvas:
 
     def label_axes(self, x: str, y: str = "") -> None:
         width, height = self.figure.get_size_inches()
-        self._text(self._middle[0], self._bottom - 0.22, wrapped(x, width - 0.6), ha="center", va="top")
+        self._text(
+            self._middle[0],
+            self._bottom - 0.22,
+            wrapped(x, 2 * min(self._middle[0], width - self._middle[0])),
+            ha="center",
+            va="top",
+        )
         if y:
             self._text(0.05, self._middle[1], wrapped(y, height), rotation=90, ha="left", va="center")
 
@@ -148,7 +156,9 @@ def scale_y(axes: Axes, limits: tuple[float, float], labelled: bool = True) -> N
         if limits[0] <= tick <= limits[1]
     ]
     axes.set_ylim(limits)
-    axes.set_yticks(ticks if labelled else [], [tick_text(tick) for tick in ticks] if labelled else [])
+    decimals = max(0, -int(np.floor(np.log10(ticks[1] - ticks[0]) + 1e-6))) if len(ticks) > 1 else 3
+    marked = ticks if labelled else []
+    axes.set_yticks(marked, [number_text(tick, decimals) for tick in marked])
     across = np.tile([0, 1, np.nan], len(ticks))
     transform = axes.get_yaxis_transform()
     axes.add_artist(

@@ -57,8 +57,10 @@ def _shown_systems(scores: Scores, methods: Collection[str] | None) -> tuple[lis
         if methods is None or system.method in methods:
             variants[system.method, system.vad].append(index)
     kept = [indices if len(indices) <= len(DASHES) else indices[:1] for indices in variants.values()]
+    first = {system.method: at for at, system in reversed(list(enumerate(scores.systems)))}
     shown = sorted(
-        (index for indices in kept for index in indices), key=lambda at: (scores.systems[at].control, at)
+        (index for indices in kept for index in indices),
+        key=lambda at: (scores.systems[at].control, first[scores.systems[at].method], at),
     )
     return shown, len(shown) < sum(map(len, variants.values()))
 

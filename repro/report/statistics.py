@@ -1,12 +1,13 @@
 """Intervals and tests from the cluster jackknife.
 
 Scores of one speaker are correlated, so whole clusters are resampled: each is left out in turn, and the
-spread of the results is referred to Student's t with one degree of freedom fewer than there are clusters.
+spread of the results is referred to Student's t. Its degrees of freedom are one fewer than Kish's effective
+number of clusters, (Σ size)² / Σ size², which is their count when they are equal and less when they are not.
 Unlike a percentile bootstrap, this keeps its coverage with few clusters, and needs no random numbers.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -24,10 +25,11 @@ class Estimate:
     value: np.ndarray  # (...)
     replicates: np.ndarray  # (..., clusters): the value without each cluster
     used: np.ndarray  # (clusters,): which clusters hold any of the data
+    degrees_of_freedom: float
     resolution: float
 
     def __getitem__(self, index: Any) -> "Estimate":
-        return Estimate(self.value[index], self.replicates[index], self.used, self.resolution)
+        return replace(self, value=self.value[index], replicates=self.replicates[index])
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         return combine(np.subtract, self, other)
@@ -53,7 +55,7 @@ class Estimate:
         """Half the width of the 95% interval, or NaN where the data support none."""
         error = self._standard_error
         without_spread = 0.0 if self._sign_test < ALPHA else np.nan
-        quantile = stdtrit(max(self._clusters - 1, 1), 1 - ALPHA / 2)
+        quantile = stdtrit(self.degrees_of_freedom, 1 - ALPHA / 2)
         return np.where(error <= self.resolution, without_spread, quantile * error)
 
     @cached_property
@@ -61,7 +63,7 @@ class Estimate:
         """Two-sided, against zero; NaN where no test is possible."""
         error, size = self._standard_error, np.abs(self.value)
         with np.errstate(divide="ignore", invalid="ignore"):
-            student = 2 * stdtr(max(self._clusters - 1, 1), -size / error)
+            student = 2 * stdtr(self.degrees_of_freedom, -size / error)
         without_spread = np.where(size <= self.resolution, 1.0, self._sign_test)
         return np.where(error <= self.resolution, without_spread, student)
 
@@ -76,7 +78,8 @@ def weighted_mean(values: np.ndarray, weights: np.ndarray, cluster: np.ndarray, 
     total, total_mass = sums.sum(axis=1), mass.sum()
     with np.errstate(divide="ignore", invalid="ignore"):
         value, replicates = total / total_mass, (total[:, None] - sums) / (total_mass - mass)
-    return Estimate(value, replicates, mass > 0, ROUNDING * float(np.abs(values).max(initial=0)))
+        freedom = float(np.fmax(total_mass**2 / (mass @ mass) - 1, 1))
+    return Estimate(value, replicates, mass > 0, freedom, ROUNDING * float(np.abs(values).max(initial=0)))
 
 
 def combine(function: Callable[..., np.ndarray], *parts: Estimate) -> Estimate:
@@ -91,6 +94,7 @@ def combine(function: Callable[..., np.ndarray], *parts: Estimate) -> Estimate:
         apply([part.value for part in parts]),
         apply([part.replicates for part in parts]),
         np.any([part.used for part in parts], axis=0),
+        min(part.degrees_of_freedom for part in parts),
         max(part.resolution for part in parts),
     )
 

@@ -133,19 +133,23 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def _looks(results: Results, families: Sequence[Family]) -> dict[str, Look]:
-    looks = method_looks(results.trials["method"].unique())
-    vads = sorted(
-        {family[0].system.vad for family in families} - {NO_VAD}, key=lambda vad: (vad != "ideal", vad)
-    )
-    legend = {}
-    for family in families:
-        system = family[0].system
-        look, place = looks[system.method], vads.index(system.vad) if system.vad in vads else 0
-        legend[_label(family)] = (
-            look._replace(dashes=DASHES[place % len(DASHES)], hollow=place % 2 == 1) if place else look
-        )
-    return legend
+def _looks(results: Results, families: Sequence[Family]) -> tuple[list[Look], dict[str, Look]]:
+    """Each family's look, and the legend. Colour tells methods apart; dashes and filling tell VADs apart."""
+    by_method = method_looks(results.trials["method"].unique())
+    systems = [family[0].system for family in families]
+    vads = sorted({system.vad for system in systems} - {NO_VAD}, key=lambda vad: (vad != "ideal", vad))
+    by_vad = {vad: Look("#444444", "o", DASHES[at % len(DASHES)], at % 2 == 1) for at, vad in enumerate(vads)}
+    looks = [
+        by_vad[system.vad]._replace(colour=look.colour, marker=look.marker)
+        if system.vad in vads[1:]
+        else look
+        for system, look in ((system, by_method[system.method]) for system in systems)
+    ]
+    if len(vads) < 2:
+        return looks, dict(zip(map(_label, families), looks, strict=True))
+    legend = {system.method: by_method[system.method] for system in systems}
+    plain = f"{vads[0]} VAD" + ", or none" * any(system.vad == NO_VAD for system in systems)
+    return looks, legend | {plain if vad == vads[0] else f"{vad} VAD": look for vad, look in by_vad.items()}
 
 
 def _metric_panels(results: Results, **options: Any) -> Canvas:
@@ -167,7 +171,7 @@ def _curves(results: Results, stem: str, name: str, families: list[Family], note
     )
     places = dict(zip(levels, levels if to_scale else range(len(levels)), strict=True))
     families = [sorted(family, key=lambda variant: places[variant.value(name)]) for family in families]
-    legend = _looks(results, families)
+    looks, legend = _looks(results, families)
     # Where all variants share their mixtures, the unprocessed signal is one level line.
     shared, *others = {variant.scores for family in families for variant in family}
     reference = shared.unprocessed if not others else None
@@ -178,9 +182,9 @@ def _curves(results: Results, stem: str, name: str, families: list[Family], note
     canvas = _metric_panels(results, size=size, gap=(0.5, 0.45), left=0.5, legend=legend, note=note)
     for axes, metric in zip(canvas.axes, results.metrics, strict=True):
         values, margins = map(list, zip(*(_means(family, metric) for family in families), strict=True))
-        for family, value, margin in zip(families, values, margins, strict=True):
+        for family, look, value, margin in zip(families, looks, values, margins, strict=True):
             x = np.array([places[variant.value(name)] for variant in family], float)
-            draw_curve(axes, x, value, margin, legend[_label(family)])
+            draw_curve(axes, x, value, margin, look)
         if reference is not None:
             level, look = shared.summary(metric).value[[reference]], legend[UNPROCESSED]
             axes.axhline(level[0], color=look.colour, linestyle=look.dashes)
@@ -228,7 +232,7 @@ def _heat_maps(results: Results, family: Family, across: str, up: str) -> Pictur
         grid = np.full((len(ys), len(xs)), np.nan)
         grid[rows, columns] = _means(family, metric)[0]
         colours = "cividis" if metric.higher_is_better else "cividis_r"
-        image = axes.imshow(grid, colours, origin="lower", aspect="auto", interpolation="none")
+        image = axes.pcolormesh(np.arange(len(xs)), np.arange(len(ys)), grid, cmap=colours)
         if not np.isnan(grid).all():
             row, column = divmod(int(np.nanargmax(metric.sign * grid)), len(xs))
             outline = (
@@ -258,7 +262,7 @@ def _against_cpu_time(results: Results, families: list[Family]) -> list[Picture]
     if not timed:
         return []
     loads = [np.array([1000 * each.scores.cpu_load[each.place] for each in family]) for family in timed]
-    legend = _looks(results, timed)
+    looks, legend = _looks(results, timed)
     legend = {label: look._replace(dashes="none") for label, look in legend.items()}
     canvas = _metric_panels(
         results,
@@ -271,8 +275,8 @@ def _against_cpu_time(results: Results, families: list[Family]) -> list[Picture]
     )
     for axes, metric in zip(canvas.axes, results.metrics, strict=True):
         values, margins = zip(*(_means(family, metric) for family in timed), strict=True)
-        for family, load, value, margin in zip(timed, loads, values, margins, strict=True):
-            draw_curve(axes, load, value, margin, legend[_label(family)])
+        for look, load, value, margin in zip(looks, loads, values, margins, strict=True):
+            draw_curve(axes, load, value, margin, look._replace(dashes="none"))
         scale_y(axes, value_range(values, margins))
         _scale_x(axes, min(map(min, loads)), max(map(max, loads)), logarithmic=True)
     canvas.label_axes("CPU time (ms per second of audio)")

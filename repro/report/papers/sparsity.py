@@ -22,7 +22,10 @@ def paper_metric(results: Results) -> Metric | str:
 
 def tables(results: Results) -> list[Table]:
     metric = paper_metric(results)
-    claims = [claim(scores, metric, vad) for scores in results.settings for vad in scores.vads]
+    claims = []
+    for scores in results.settings:
+        vads = dict.fromkeys(system.vad for system in scores.systems if system.method == "nmf")
+        claims += [claim(scores, metric, vad) for vad in vads or [NO_VAD]]
     return [claims_table(results, TITLE, RULE, metric, claims)]
 
 

@@ -1,41 +1,42 @@
 const cases = dataOf("case-data");
 const audio = new Map(Object.entries(dataOf("audio-data")));
 const player = byId("player");
-const sources = new Map();
-const spectra = new Map();
+const sounds = new Map();
 let current = null;
 
-const bytesOf = (file) => Uint8Array.from(atob(audio.get(file)), (character) => character.charCodeAt(0));
 const percent = (fraction) => `${100 * Math.min(fraction, 1)}%`;
+const say = (message) => (byId("view-message").textContent = message);
 
-function sourceOf(file) {
-  if (!audio.has(file)) return `examples/${file.split("/").map(encodeURIComponent).join("/")}`;
-  if (!sources.has(file)) sources.set(file, URL.createObjectURL(new Blob([bytesOf(file)], { type: "audio/flac" })));
-  return sources.get(file);
+// Chromium cannot seek to every place in a FLAC file, so the player gets the decoded samples.
+function wavUrl(samples, rate) {
+  const size = samples.byteLength;
+  const words = (...values) => Uint32Array.from(values);
+  const format = [words(16), Uint16Array.of(3, 1), words(rate, 4 * rate), Uint16Array.of(4, 32)]; // Mono floats
+  const parts = ["RIFF", words(36 + size), "WAVEfmt ", ...format, "data", words(size), samples];
+  return URL.createObjectURL(new Blob(parts, { type: "audio/wav" }));
 }
 
-function spectrumOf(file, rate) {
-  if (!spectra.has(file)) {
-    // Browsers need not decode at rates outside this range.
-    const context = new OfflineAudioContext(1, 1, Math.min(Math.max(rate, 8000), 96000));
-    const decoded = context.decodeAudioData(bytesOf(file).buffer);
-    spectra.set(file, decoded.then((sound) => ({ ...spectrogram(sound.getChannelData(0), sound.sampleRate), rate: sound.sampleRate })));
-  }
-  return spectra.get(file);
+async function decode(file, fileRate) {
+  // A page on disk may play another file, but not read its samples.
+  if (!audio.has(file)) return { url: `examples/${file.split("/").map(encodeURIComponent).join("/")}` };
+  const rate = Math.min(Math.max(fileRate, 8000), 96000); // Browsers need not decode at other rates
+  const bytes = Uint8Array.from(atob(audio.get(file)), (character) => character.charCodeAt(0));
+  const samples = (await new OfflineAudioContext(1, 1, rate).decodeAudioData(bytes.buffer)).getChannelData(0);
+  return { url: wavUrl(samples, rate), rate, spectrum: spectrogram(samples, rate) };
 }
 
-async function drawSignal(example, signal) {
+function soundOf({ file }, example) {
+  if (!sounds.has(file)) sounds.set(file, decode(file, example.rate));
+  return sounds.get(file);
+}
+
+function drawSound({ spectrum, rate }, references) {
   const canvas = byId("spectrogram");
   canvas.getContext("2d").clearRect(0, 0, canvas.width, canvas.height);
-  byId("top-frequency").textContent = "";
-  byId("view-message").textContent = audio.has(signal.file) ? "" : "This signal plays from the examples folder.";
-  if (!audio.has(signal.file)) return;
-  // The clean and noisy signals set the colour scale for the whole case.
-  const files = [signal, ...example.signals.slice(0, 2)].map(({ file }) => file).filter((file) => audio.has(file));
-  const [own, ...references] = await Promise.all(files.map((file) => spectrumOf(file, example.rate)));
-  if (signal !== current.signal) return;
-  paint(canvas, own, Math.max(...(references.length ? references : [own]).map(({ peak }) => peak)));
-  byId("top-frequency").textContent = `${own.rate / 2000} kHz`;
+  byId("top-frequency").textContent = spectrum ? `${rate / 2000} kHz` : "";
+  say(spectrum ? "" : "This signal plays from the examples folder.");
+  const peaks = references.flatMap((sound) => sound.spectrum?.peak ?? []);
+  if (spectrum) paint(canvas, spectrum, peaks.length ? Math.max(...peaks) : spectrum.peak);
 }
 
 function drawMarks() {
@@ -48,26 +49,35 @@ function drawMarks() {
   byId("marks").replaceChildren(...Object.entries(current.example.speech).map(strip));
 }
 
-function selectSignal(example, signal, position) {
-  const playing = !player.paused;
-  current = { example, signal };
-  player.src = sourceOf(signal.file);
+function load(url, position, playing) {
+  Object.assign(current, { position, playing });
+  player.src = url;
   player.currentTime = position;
   // A further switch interrupts this request, and a missing file is reported by the error event.
   if (playing) player.play().catch(() => {});
+}
+
+async function selectSignal(example, signal) {
+  const selection = (current = { example, signal });
+  // The clean and noisy signals set the colour scale for the whole case.
+  const wanted = [signal, ...example.signals.slice(0, 2)].map((each) => soundOf(each, example));
+  const [sound, ...references] = await Promise.all(wanted).catch(() => []);
+  if (selection !== current) return;
+  if (!sound) return say("This browser cannot decode the signal.");
+  load(sound.url, player.currentTime, !player.paused);
+  drawSound(sound, references);
   example.signals.forEach((each, at) => (byId("signals").children[at].ariaPressed = each === signal));
   byId("scores").textContent = signal.scores;
-  drawSignal(example, signal).catch(() => (byId("view-message").textContent = "This browser cannot decode the signal."));
 }
 
 function selectCase({ example, system }) {
   const button = (signal) => {
-    const onclick = () => selectSignal(example, signal, player.currentTime);
+    const onclick = () => selectSignal(example, signal);
     return element("button", { className: audio.has(signal.file) ? "" : "linked", onclick }, signal.label);
   };
-  spectra.clear();
+  player.currentTime = 0;
   byId("signals").replaceChildren(...example.signals.map(button));
-  selectSignal(example, example.signals.find(({ label }) => label === system) ?? example.signals[0], 0);
+  selectSignal(example, example.signals.find(({ label }) => label === system) ?? example.signals[0]);
 }
 
 function moveCursor() {
@@ -89,5 +99,11 @@ byId("view").onclick = (event) => {
 };
 player.onloadedmetadata = drawMarks;
 player.onplay = player.onseeked = player.onemptied = moveCursor;
-player.onerror = () => (byId("view-message").textContent = `Cannot play examples/${current.signal.file}.`);
+player.onseeking = () => Object.assign(current, { position: player.currentTime, playing: !player.paused });
+player.onerror = () => {
+  // Where a FLAC file in the folder refuses a seek, a slightly earlier place works.
+  const refused = player.error.code !== MediaError.MEDIA_ERR_SRC_NOT_SUPPORTED && current.position > 0;
+  if (refused) load(player.src, Math.max(0, current.position - 0.2), current.playing);
+  else say(`Cannot play examples/${current.signal.file}.`);
+};
 selectCase(choices[0]);
