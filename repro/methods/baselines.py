@@ -1,0 +1,116 @@
+"""A denoiser as a noise estimator plus a suppression rule, and the usual pairs by name."""
+
+from functools import partial
+from typing import Annotated, Any, Literal
+
+import numpy as np
+
+from repro.audio.level import rms
+from repro.audio.stft import Stft
+from repro.errors import InputError
+from repro.methods.noise_frames import uses_vad_when
+from repro.methods.suppression import rules, supervised
+from repro.methods.suppression.gerkmann_hendriks import gerkmann_hendriks
+from repro.methods.suppression.imcra import imcra
+from repro.methods.suppression.minimum_statistics import minimum_statistics
+from repro.methods.suppression.omlsa import omlsa_gain
+from repro.methods.suppression.quantile import quantile_noise
+from repro.parameters import Fraction, Overlap, Range, WindowMs
+
+Estimator = Literal["vad_average", "minimum_statistics", "quantile", "gerkmann_hendriks", "imcra", "nmf"]
+Rule = Literal["subtraction", "wiener", "mmse", "logmmse", "omlsa"]
+
+VAD_ESTIMATORS = ("vad_average", "nmf")
+LEAST_POWER = 1e-20  # For a signal at unit RMS. Keeps every ratio finite.
+_GAINS = {
+    "wiener": rules.wiener_gain,
+    "mmse": rules.mmse_gain,
+    "logmmse": rules.log_mmse_gain,
+    "omlsa": rules.log_mmse_gain,
+}
+_follows_estimator = uses_vad_when(lambda parameters, _: parameters.get("estimator") in VAD_ESTIMATORS)
+
+
+@_follows_estimator
+def suppress(
+    noisy: np.ndarray,
+    sample_rate: int,
+    *,
+    speech_active: np.ndarray | None = None,
+    estimator: Estimator = "gerkmann_hendriks",
+    rule: Rule = "logmmse",
+    gain_floor: Fraction = 0.1,
+    noise_scale: Annotated[float, Range(0.001, 1000)] = 1.0,
+    prior_smoothing: Annotated[float, Range(0, 1, open_high=True)] = 0.98,
+    min_prior_snr_db: Annotated[float, Range(-100, 20)] = -25.0,
+    quantile: Fraction = 0.5,
+    search_seconds: Annotated[float, Range(0.1, 60)] | None = None,
+    window_ms: WindowMs = 32.0,
+    overlap: Overlap = 0.5,
+) -> np.ndarray:
+    """Any noise estimator with any suppression rule."""
+    if speech_active is None:
+        if estimator in VAD_ESTIMATORS:
+            raise InputError(f"The estimator '{estimator}' needs a VAD: pass speech_active.")
+        speech_active = np.ones(len(noisy), bool)
+    level = rms(noisy)
+    if not level:
+        return np.zeros(len(noisy))
+    stft = Stft.of(sample_rate, window_ms, overlap)
+    hop = stft.hop / sample_rate
+    spectrum = stft.forward(noisy / level)
+    # Digital silence says nothing about the noise, and would drag a tracker down for seconds.
+    sounding = spectrum.any(axis=1)
+    power = np.abs(spectrum[sounding]) ** 2 / _filled_share(stft, len(noisy))[sounding, None] + LEAST_POWER
+    active = stft.to_frames(speech_active)[sounding]
+
+    search = {} if search_seconds is None else {"seconds": search_seconds}
+    noise = {
+        "vad_average": lambda: supervised.vad_average(power, active),
+        "minimum_statistics": lambda: minimum_statistics(power, hop, **search),
+        "quantile": lambda: quantile_noise(power, quantile),
+        "gerkmann_hendriks": lambda: gerkmann_hendriks(power, hop),
+        "imcra": lambda: imcra(power, hop, **search),
+        "nmf": lambda: supervised.nmf(power, active, sample_rate),
+    }[estimator]()
+    posterior = power / (noise_scale * noise)
+
+    if rule == "subtraction":
+        gain = rules.subtraction_gain(posterior)
+    else:
+        least_prior = 10 ** (min_prior_snr_db / 10)
+        gain, prior = rules.decision_directed(_GAINS[rule], posterior, prior_smoothing, least_prior)
+        if rule == "omlsa":
+            gain = omlsa_gain(gain, prior, posterior, gain_floor, hop)
+    mask = np.zeros(spectrum.shape)
+    mask[sounding] = np.clip(gain, gain_floor, 1)
+    return level * stft.inverse(spectrum * mask, len(noisy))
+
+
+def _filled_share(stft: Stft, samples: int) -> np.ndarray:
+    """How much of each window's energy lies on the signal. Trackers would take the padding for a lull."""
+    energy = np.r_[0, np.cumsum(stft.window**2)]
+    start = stft.length // 2 - np.arange(stft.frame_count(samples)) * stft.hop
+    filled = energy.take(start + samples, mode="clip") - energy.take(start, mode="clip")
+    return np.maximum(filled / energy[-1], 1e-12)
+
+
+def _pair(description: str, **defaults: Any) -> partial[np.ndarray]:
+    method = partial(suppress, **defaults)
+    method.__doc__ = description
+    return _follows_estimator(method)
+
+
+wiener = _pair(
+    "Wiener filter with the decision-directed prior (Scalart and Vieira Filho, 1996).", rule="wiener"
+)
+mmse = _pair("MMSE amplitude estimator (Ephraim and Malah, 1984).", rule="mmse")
+logmmse = _pair("MMSE log-amplitude estimator (Ephraim and Malah, 1985).", rule="logmmse")
+omlsa = _pair(
+    "OM-LSA with IMCRA noise tracking (Cohen and Berdugo, 2001; Cohen, 2003).",
+    estimator="imcra",
+    rule="omlsa",
+    gain_floor=0.056,
+    prior_smoothing=0.92,
+    overlap=0.75,
+)
