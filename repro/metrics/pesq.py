@@ -7,9 +7,9 @@ import numpy as np
 from pesq import PesqError
 from pesq import pesq as package_pesq
 
-from repro.audio.resample import resample
 from repro.errors import Unscorable
 from repro.metrics.pesq_pieces import safe_pieces, speech_blocks
+from repro.metrics.standard_rate import WIDE_BAND, at_standard_rate
 from repro.notes import note
 from repro.sharing import shared
 
@@ -26,7 +26,7 @@ def column(sample_rate: int, mode: Mode = "auto") -> str:
 def pesq(*, reference: np.ndarray, estimate: np.ndarray, sample_rate: int, mode: Mode = "auto") -> float:
     """Perceptual speech quality, from 1 to about 4.6. `auto` is narrow band below 16 kHz."""
     band = _band(sample_rate, mode)
-    if band == "wb" and sample_rate < 16_000:
+    if band == "wb" and sample_rate < WIDE_BAND:
         raise Unscorable(f"wide-band PESQ needs at least 16000 Hz, not {sample_rate}: use mode=nb")
     score, remarks = _score(reference, estimate, sample_rate, band)
     for remark in remarks:
@@ -35,7 +35,7 @@ def pesq(*, reference: np.ndarray, estimate: np.ndarray, sample_rate: int, mode:
 
 
 def _band(sample_rate: int, mode: Mode) -> str:
-    return mode if mode != "auto" else "nb" if sample_rate < 16_000 else "wb"
+    return mode if mode != "auto" else "nb" if sample_rate < WIDE_BAND else "wb"
 
 
 @shared
@@ -43,8 +43,7 @@ def _score(
     reference: np.ndarray, estimate: np.ndarray, sample_rate: int, band: str
 ) -> tuple[float, list[str]]:
     """The remarks are part of the result, so that every metric that shares it repeats them."""
-    rate = 8000 if sample_rate < 16_000 else 16_000
-    reference, estimate = resample(reference, sample_rate, rate), resample(estimate, sample_rate, rate)
+    reference, estimate, rate = at_standard_rate(reference, estimate, sample_rate)
     if len(reference) < rate / 4:
         raise Unscorable("PESQ needs at least 0.25 s of audio")
     pieces = safe_pieces(reference, rate)
