@@ -9,7 +9,7 @@ from matplotlib.text import Text
 from result_folders import UNPROCESSED, make_trials, write_examples, write_folder
 
 from repro.report import write_report
-from repro.report.canvas import Canvas, Picture
+from repro.report.canvas import Canvas, Picture, drawable
 from repro.report.examples import Examples
 from repro.report.papers.si2012 import phase_cosines
 
@@ -109,6 +109,7 @@ def test_every_output_of_synthetic_data_says_so(figures, tmp_path, paper):
     assert (tmp_path / "figures/fig3.pdf").exists() == (paper == "si2012")
     for name, figure in drawn.items():
         assert any("Synthetic" in text for text in texts(figure)), name
+        assert "[U+" not in drawable(" ".join(texts(figure))), name  # The font has every character
     for name, content in contents(tmp_path / "tables").items():
         assert b"synthetic" in content.lower(), name
     real = figures(

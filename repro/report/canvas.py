@@ -20,12 +20,12 @@ from matplotlib.ticker import MaxNLocator
 from repro.report.captions import SYNTHETIC, sentences
 from repro.report.folder import Results
 from repro.report.names import one_line
-from repro.report.style import FONT_SIZE, Look
+from repro.report.style import FONT, FONT_SIZE, LINE_SPACING, Look
 from repro.report.table import number_text
 
 DPI = 170
-CHARACTER = 0.57 * FONT_SIZE / 72  # The usual width, in inches
-_LINE = 1.35 * FONT_SIZE / 72
+CHARACTER = 0.47 * FONT_SIZE / 72  # The usual width, in inches
+_LINE = 1.3 * FONT_SIZE / 72
 _GRID_COLOUR = "#E4E4E4"
 
 
@@ -67,7 +67,7 @@ class Canvas:
             for column in np.array_split(np.arange(len(labels)), legend_columns)
         )
         top = 0.26 + legend_lines * _LINE + 0.06 * bool(labels)
-        bottom = 0.44 + 0.82 * _LINE * len(footnote)
+        bottom = 0.46 + 0.82 * _LINE * len(footnote)
         height = top + rows * (size[1] + gap[1]) - gap[1] + bottom
 
         self.figure = Figure((width, height), dpi=DPI)
@@ -89,7 +89,7 @@ class Canvas:
             )
             # Set afterwards, because matplotlib drops labels that start with an underscore.
             for text, label in zip(box.get_texts(), labels, strict=True):
-                text.set_text(label)
+                text.set(text=label, linespacing=LINE_SPACING)
 
     def is_lowest(self, panel: int) -> bool:
         return panel + self.columns >= len(self.axes)
@@ -113,12 +113,11 @@ class Canvas:
         pdf, png = io.BytesIO(), io.BytesIO()
         self.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None, "Title": one_line(title)})
         self.figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
-        self.figure.clear()
         return Picture(name, title, caption, pdf.getvalue(), png.getvalue(), self.figure.get_figwidth())
 
     def _text(self, x: float, y: float, text: str, **options: Any) -> None:
         width, height = self.figure.get_size_inches()
-        self.figure.text(x / width, y / height, text, **options)
+        self.figure.text(x / width, y / height, text, linespacing=LINE_SPACING, **options)
 
 
 def line_style(look: Look) -> dict[str, Any]:
@@ -194,4 +193,4 @@ def drawable(text: str) -> str:
 
 @cache
 def _glyphs() -> frozenset[int]:
-    return frozenset(font_manager.get_font(font_manager.findfont("DejaVu Sans")).get_charmap())
+    return frozenset(font_manager.get_font(font_manager.findfont(FONT)).get_charmap())

@@ -83,10 +83,10 @@ def correction_table(results: Results) -> Table | None:
     noted = (notes != "") | (lag != 0) | (fallback > 0)
 
     def note(row: int) -> str:
-        if notes[row]:
-            return notes[row]
-        parts = [f"Lag of {lag[row]:g} samples corrected"] if lag[row] else []
-        return "; ".join(parts + ["Fallback for no noise frames"] * int(fallback[row] > 0))
+        correction = notes[row] or (f"Lag of {lag[row]:g} samples corrected" if lag[row] else "")
+        return "; ".join(
+            filter(None, [correction, "Fallback for no noise frames" if fallback[row] > 0 else ""])
+        )
 
     title = "Corrections and fallbacks"
     return _message_table(

@@ -1,7 +1,7 @@
 """Tables for pdflatex that need no package but booktabs."""
 
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from repro.report.names import one_line
 from repro.report.table import Cell, Table
@@ -38,6 +38,7 @@ _ESCAPES = {
 }
 
 
+@lru_cache(maxsize=1024)
 def escape(text: str) -> str:
     escaped = "".join(map(_character, unicodedata.normalize("NFC", one_line(text))))
     return escaped.replace("--", "-{}-").replace("--", "-{}-")  # Twice, for runs of three

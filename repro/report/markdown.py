@@ -1,6 +1,7 @@
 """Tables in GitHub's Markdown."""
 
 import re
+from functools import lru_cache
 
 from repro.report.names import one_line
 from repro.report.table import Cell, Table
@@ -9,6 +10,7 @@ from repro.report.table import Cell, Table
 _MARKUP = re.compile(r"[\\`*\[\]<>|$&~]|(?<![^\W_])_|_(?![^\W_])")
 
 
+@lru_cache(maxsize=1024)
 def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", one_line(text))
 

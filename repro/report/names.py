@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 UNPROCESSED = "unprocessed"
@@ -70,7 +71,7 @@ class System:
     vad: str
     control: bool
 
-    @property
+    @cached_property
     def name(self) -> str:
         return f"{self.method} ({parameters_text(self.parameters)})" if self.parameters else self.method
 

@@ -3,6 +3,7 @@
 import base64
 import shlex
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
@@ -21,7 +22,14 @@ _MOST_ROWS = 200
 _SLACK = 2_000  # For the notice that audio was left out
 
 
-def render_page(results: Results, tables: list[Table], pictures: list[Picture], examples: Examples) -> bytes:
+def excerpt(table: Table) -> dict[str, Any]:
+    """As much of a table as the page shows."""
+    return {**vars(table), "rows": table.rows[:_MOST_ROWS], "length": len(table.rows), "data": None}
+
+
+def render_page(
+    results: Results, tables: list[dict[str, Any]], pictures: list[Picture], examples: Examples
+) -> bytes:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -43,7 +51,7 @@ def render_page(results: Results, tables: list[Table], pictures: list[Picture], 
         "failed": sum(int(scores.failed.sum()) for scores in results.settings),
         "leaderboard": leaderboard(results),
         "leaderboard_caption": sentences(summary_caption(results), DAGGER),
-        "tables": {table.name: table for table in tables},
+        "tables": {table["name"]: table for table in tables},
         "most_rows": _MOST_ROWS,
         "figures": figures,
         "figures_omitted": figures_omitted,

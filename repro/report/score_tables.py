@@ -62,7 +62,12 @@ class SystemRows:
 
 
 def summary_cell(summary: Summary, index: int, metric: Metric) -> Cell:
-    text = number_text(summary.value[index], metric.decimals, summary.margin[index], summary.failures[index])
+    value, margin, failures = (
+        summary.value.item(index),
+        summary.margin.item(index),
+        summary.failures.item(index),
+    )
+    text = number_text(value, metric.decimals, margin, failures)
     return Cell(text, bold=bool(summary.best[index]))
 
 

@@ -31,7 +31,7 @@ class Charged:
     charge: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Summary:
     """One metric in one condition. The arrays have an entry for each system."""
 

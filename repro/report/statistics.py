@@ -119,5 +119,6 @@ def among_best(merit: Estimate, eligible: np.ndarray) -> np.ndarray:
         best = candidates[np.argmax(merit.value[candidates])]
         rivals = candidates[candidates != best]
         marks[best] = True
-        marks[rivals] = holm((merit[rivals] - merit[best]).p_value) >= ALPHA
+        if len(rivals):
+            marks[rivals] = holm((merit[rivals] - merit[best]).p_value) >= ALPHA
     return marks

@@ -4,8 +4,11 @@ import zlib
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-FONT_SIZE = 8
+FONT = "STIXGeneral"  # Ships with matplotlib, matches Times, and embeds far faster than its default
+FONT_SIZE = 9
+LINE_SPACING = 1.1
 RC: dict[Any, Any] = {
+    "font.family": FONT,
     "font.size": FONT_SIZE,
     "text.parse_math": False,  # Names may hold dollar signs
     "text.hinting": "none",
@@ -26,11 +29,12 @@ RC: dict[Any, Any] = {
     "lines.markersize": 3.4,
     "lines.markeredgewidth": 0.7,
     "legend.frameon": False,
-    "legend.labelspacing": 0.3,
+    "legend.labelspacing": 0.25,
     "legend.columnspacing": 1.2,
     "legend.handlelength": 2.4,
     "legend.borderpad": 0,
     "legend.borderaxespad": 0,
+    "agg.path.chunksize": 500,  # A curve through thousands of variants would take a gigabyte in one piece
     "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts
 }
 

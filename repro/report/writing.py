@@ -1,6 +1,7 @@
 """Assembles a report and writes its files."""
 
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -17,7 +18,7 @@ from repro.report.examples import Examples
 from repro.report.folder import Results, read_results
 from repro.report.latex import to_latex
 from repro.report.markdown import to_markdown
-from repro.report.page import render_page
+from repro.report.page import excerpt, render_page
 from repro.report.score_tables import condition_table, difference_table, summary_table
 from repro.report.style import RC
 from repro.report.sweep_figures import sweep_figures
@@ -31,19 +32,22 @@ MOST_DRAWN_SETTINGS = 4  # Later settings appear in the tables and the sweep plo
 def write_all(folder: Path) -> str:
     results, examples = read_results(folder), Examples(folder)
     paper = _paper(results)
-    tables = [table for table in _tables(results, paper) if table]
     # The user's own settings neither reach the figures nor are changed by them.
     with matplotlib.style.context(["default", RC]):
         pictures = _pictures(results, paper, examples)
-    page = render_page(results, tables, pictures, examples)
-
-    for table, stem in zip(tables, _stems(folder / "tables", [table.name for table in tables]), strict=True):
-        _write_table(results, table, stem)
-    stems = _stems(folder / "figures", [picture.name for picture in pictures])
-    for picture, stem in zip(pictures, stems, strict=True):
+    figure_stem = _stems(folder / "figures")
+    for picture in pictures:
+        stem = figure_stem(picture.name)
         stem.with_suffix(".pdf").write_bytes(picture.pdf)
         stem.with_suffix(".png").write_bytes(picture.png)
-    (folder / "report.html").write_bytes(page)
+
+    # A large sweep's tables are large: each is written, and only its top is kept for the page.
+    table_stem, excerpts = _stems(folder / "tables"), []
+    for table in filter(None, _tables(results, paper)):
+        _write_table(results, table, table_stem(table.name))
+        excerpts.append(excerpt(table))
+        del table
+    (folder / "report.html").write_bytes(render_page(results, excerpts, pictures, examples))
     return terminal_table(results)
 
 
@@ -54,17 +58,12 @@ def _paper(results: Results) -> ModuleType | None:
     return import_module(f"repro.report.papers.{name}") if name else None
 
 
-def _tables(results: Results, paper: ModuleType | None) -> list[Table | None]:
-    return [
-        summary_table(results),
-        difference_table(results),
-        vad_table(results),
-        failure_table(results),
-        correction_table(results),
-        cpu_table(results),
-        *(paper.tables(results) if paper else []),
-        *(condition_table(results, metric) for metric in results.metrics),
-    ]
+def _tables(results: Results, paper: ModuleType | None) -> Iterator[Table | None]:
+    for make in (summary_table, difference_table, vad_table, failure_table, correction_table, cpu_table):
+        yield make(results)
+    yield from paper.tables(results) if paper else []
+    for metric in results.metrics:
+        yield condition_table(results, metric)
 
 
 def _pictures(results: Results, paper: ModuleType | None, examples: Examples) -> list[Picture]:
@@ -78,16 +77,19 @@ def _pictures(results: Results, paper: ModuleType | None, examples: Examples) ->
     return sweep_figures(results) + pictures
 
 
-def _stems(folder: Path, names: list[str]) -> list[Path]:
-    """Paths that are legal and distinct on any file system, whatever users call their methods and metrics."""
+def _stems(folder: Path) -> Callable[[str], Path]:
+    """Makes paths that are legal and distinct on any file system, whatever users call their methods."""
     folder.mkdir(exist_ok=True)
-    stems: dict[str, Path] = {}
-    for name in names:
+    taken: set[str] = set()
+
+    def stem_for(name: str) -> Path:
         stem = re.sub(r"[^\w-]", "_", name, flags=re.ASCII)[:120]
-        while stem.lower() in stems:
+        while stem.lower() in taken:
             stem += "_"
-        stems[stem.lower()] = folder / stem
-    return list(stems.values())
+        taken.add(stem.lower())
+        return folder / stem
+
+    return stem_for
 
 
 def _write_table(results: Results, table: Table, stem: Path) -> None:

@@ -13,11 +13,11 @@ from repro.report.claims import Claim, Finding, Mean, Missing, above_zero, claim
 from repro.report.condition_figures import MetricFigures
 from repro.report.examples import Examples
 from repro.report.folder import Results
-from repro.report.names import UNPROCESSED, Metric, counted
+from repro.report.names import NO_VAD, UNPROCESSED, Metric, counted
 from repro.report.score_tables import SystemRows
 from repro.report.scores import Scores
 from repro.report.statistics import combine
-from repro.report.style import Look
+from repro.report.style import LINE_SPACING, Look
 from repro.report.table import Cell, Table, interval_columns, number_text
 
 MAX, INTERSECTIONS, ALGONQUIN = "max", "spectral_intersections", "algonquin"
@@ -38,7 +38,10 @@ def tables(results: Results) -> list[Table]:
     )
     metric = results.metric("wer_reduction") or reason
     claims = [
-        claim for scores in results.settings for vad in scores.vads for claim in _claims(scores, metric, vad)
+        claim
+        for scores in results.settings
+        for vad in _vads(scores)
+        for claim in _claims(scores, metric, vad)
     ]
     rules = "Measures are of relative WER reduction from the unprocessed signal, in percentage points."
     return [
@@ -47,9 +50,14 @@ def tables(results: Results) -> list[Table]:
     ]
 
 
+def _vads(scores: Scores) -> list[str]:
+    used = {system.vad for system in scores.systems if system.method in NAMES}
+    return [vad for vad in scores.vads if vad in used] or [NO_VAD]
+
+
 def _claims(scores: Scores, metric: Metric | str, vad: str) -> Iterator[Claim]:
     def claim(statement: str, measure: str, test: Callable[[Mean], Finding], *methods: str) -> Claim:
-        statement += f" ({vad} VAD)" if len(scores.vads) > 1 else ""
+        statement += f" ({vad} VAD)" if len(_vads(scores)) > 1 else ""
         return judge(
             scores,
             statement,
@@ -168,8 +176,8 @@ def _intersections(results: Results) -> Picture:
     """An illustration of one bin: an observed magnitude, and one pair of components."""
     observed, mode, deviation = 40.0, np.array([38.0, 19.0]), 0.22
     legend = {
-        "Constructive: |Y| = |X₁| + |X₂|": Look(_BLUE, ""),
-        "Destructive: |Y| = ±(|X₁| − |X₂|)": Look(_GREEN, "", "--"),
+        "Constructive: |Y| = |S| + |N|": Look(_BLUE, ""),
+        "Destructive: |Y| = ±(|S| − |N|)": Look(_GREEN, "", "--"),
         "Through the prior's mode": Look(_RED, "", ":"),
         "Contours of the prior": Look(_GREY, ""),
     }
@@ -190,15 +198,21 @@ def _intersections(results: Results) -> Picture:
     axes.plot([0, 100], [0, 100 * mode[1] / mode[0]], ":", color=_RED)
     points = {
         "Constructive\nintersection": (mode * observed / mode.sum(), (22, 46)),
-        "(exp μ₁, exp μ₂)": (mode, (60, 5)),
+        "Mode of the prior": (mode, (56, 3)),
         "Destructive\nintersection": (mode * observed / abs(mode[0] - mode[1]), (58, 60)),
     }
 
     for label, (point, place) in points.items():
         axes.plot(*point, "o", color="black")
-        axes.annotate(label, tuple(point), place, arrowprops={"arrowstyle": "-", "linewidth": 0.5})
+        axes.annotate(
+            label,
+            tuple(point),
+            place,
+            arrowprops={"arrowstyle": "-", "linewidth": 0.5},
+            linespacing=LINE_SPACING,
+        )
     axes.set(xlim=(0, 100), ylim=(0, 100))
-    canvas.label_axes("Speech, |X₁|", "Noise, |X₂|")
+    canvas.label_axes("Speech, |S|", "Noise, |N|")
     return canvas.picture(
         "fig2", "Fig. 2: constructive and destructive intersections", "An illustration of one frequency bin."
     )
