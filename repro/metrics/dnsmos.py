@@ -28,7 +28,7 @@ def dnsmos(
     sample_rate: int,
     level_db: Annotated[float, Range(-70, 0)] | None = None,
 ) -> float:
-    """Predicted overall quality, from 1 to 5, of the estimate alone. `level_db` sets its RMS in dBFS first."""
+    """Predicted overall quality, from 1 to 5, of the estimate alone. `level_db` sets its RMS in dBFS."""
     if len(estimate) < SHORTEST_SECONDS * sample_rate:
         raise Unscorable(f"DNSMOS needs at least {SHORTEST_SECONDS} s of audio")
     signal = resample(estimate, sample_rate, RATE)

@@ -1,4 +1,4 @@
-"""Klatt's (1982) weighted spectral slope distance, as in Loizou's "Speech Enhancement: Theory and Practice"."""
+"""Klatt's (1982) weighted spectral slope, as in Loizou's "Speech Enhancement: Theory and Practice"."""
 
 from functools import cache, partial
 

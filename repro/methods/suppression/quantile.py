@@ -4,5 +4,5 @@ import numpy as np
 
 
 def quantile_noise(power: np.ndarray, quantile: float) -> np.ndarray:
-    """One quantile of each bin's power over the whole clip: speech leaves most bins empty most of the time."""
+    """One quantile of each bin's power over the whole clip: a bin holds no speech most of the time."""
     return np.quantile(power, quantile, axis=0, keepdims=True)
