@@ -27,11 +27,11 @@ def data_caption(results: Results) -> str:
     about = results.provenance
     description = about["data"].get("description") or results.data_name
     rate = f"; {about['sample_rate'] / 1000:g} kHz" if about.get("sample_rate") else ""
-    snr = about.get("snr_definition")
+    snr = (about.get("snr_definition") or "").rstrip(".")
     return sentences(
         SYNTHETIC if results.synthetic else "",
         f"Data: {description.rstrip('.')}{rate}.",
-        f"SNR: {snr.rstrip('.')}." if snr else "",
+        f"{'' if snr.startswith('SNR') else 'SNR: '}{snr}." if snr else "",
     )
 
 

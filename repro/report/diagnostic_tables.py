@@ -83,10 +83,9 @@ def correction_table(results: Results) -> Table | None:
     noted = (notes != "") | (lag != 0) | (fallback > 0)
 
     def note(row: int) -> str:
-        correction = notes[row] or (f"Lag of {lag[row]:g} samples corrected" if lag[row] else "")
-        return "; ".join(
-            filter(None, [correction, "Fallback for no noise frames" if fallback[row] > 0 else ""])
-        )
+        # A row's notes already tell of its lag and its fallback.
+        parts = [f"Lag of {lag[row]:g} samples corrected"] if lag[row] else []
+        return notes[row] or "; ".join(parts + ["Fallback for no noise frames"] * int(fallback[row] > 0))
 
     title = "Corrections and fallbacks"
     return _message_table(

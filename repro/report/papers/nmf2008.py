@@ -75,7 +75,7 @@ def _claims(scores: Scores, metric: Metric | str) -> Iterator[Claim]:
         cells = [above_zero(_lead(mean, *pair)) for pair in pairs]
         if len(cells) < 2:
             raise Missing("It takes more than one noise or SNR.")
-        won, note = sum(cell.value > 0 for cell in cells), f"There are {len(cells)}."
+        won, note = sum(cell.value > 0 for cell in cells), f"The grid has {len(cells)}."
         if all(math.isnan(cell.low) for cell in cells):
             return Finding(value=won, note=f"{note} They have no intervals.", decimals=0)
         low, high = sum(cell.verdict == HOLDS for cell in cells), sum(cell.verdict != FAILS for cell in cells)
