@@ -30,3 +30,30 @@ def reference_folder():
 @pytest.fixture(scope="session")
 def formats_folder():
     return _present(SHARED / "formats", "audio files in unusual encodings")
+
+
+@pytest.fixture
+def workdir(tmp_path, monkeypatch):
+    """An empty working folder, with its own cache."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("REPRO_CACHE", str(tmp_path / "cache"))
+    return tmp_path
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    """Drawing takes most of a tiny run's time, and has tests of its own."""
+    monkeypatch.setattr("repro.report.write_report", lambda folder: "")
+
+
+@pytest.fixture
+def cli(workdir, no_report, capsys):
+    """Run a command in this process. Returns its exit status and all that it printed."""
+    from repro.cli import main
+
+    def call(*words):
+        status = main([str(word) for word in words])
+        printed = capsys.readouterr()
+        return status, printed.out + printed.err
+
+    return call

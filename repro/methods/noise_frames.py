@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from repro.audio.stft import Stft
 from repro.notes import note
 
 FALLBACK_NOTE = "the VAD left no noise frames, so the quietest tenth of the frames was used"
@@ -23,6 +24,14 @@ def noise_frames(magnitude: np.ndarray, active: np.ndarray) -> np.ndarray:
     chosen = np.zeros(len(active), bool)
     chosen[inner][np.argsort(power, kind="stable")[: math.ceil(len(power) / 10)]] = True
     return chosen
+
+
+def noise_samples(noisy: np.ndarray, speech_active: np.ndarray, sample_rate: int) -> np.ndarray:
+    """The samples outside speech, joined, with the same fallback."""
+    stft = Stft.of(sample_rate, 64.0)
+    active = stft.to_frames(speech_active)
+    chosen = noise_frames(stft.frames(noisy), active)
+    return noisy[stft.to_samples(chosen, len(noisy)) if (chosen & active).any() else ~speech_active]
 
 
 def uses_vad_when(condition: Callable[[Mapping[str, Any], bool], bool]) -> Callable[[F], F]:

@@ -1,0 +1,68 @@
+# docs/experiments.md explains every key. An experiment's file changes these values, and the command line
+# changes those.
+defaults:
+  - _self_
+  - data: demo
+  - cluster: local
+  - experiment: compare
+
+name: null
+sample_rate: 16000
+utterances: null
+snrs: [-5, 0, 5, 10]
+seed: 0
+
+methods: [nmf, spectral_subtraction, spectral_intersections, max, neural_mask]
+vads: [ideal, estimated]
+metrics: [snr_improvement, si_sdr_improvement, pesq, stoi, estoi]
+controls: [best_gain, vad_gate, muted_subtraction, oracle_mask]
+optional_metrics: []
+
+# Parameters by name, such as method.nmf.speech_sparsity. `repro list` shows them with their defaults.
+method: {}
+vad: {}
+metric: {}
+
+data:
+  speech: null
+  noise: null
+  training: null
+  speakers: null
+  noises: null
+  speaker_folders: false
+  cleanest_share: null
+  speech_set: sentences
+  noise_set: noise
+
+mixing:
+  pause: 1.0
+  prologue: 0.0
+  noises_per_utterance: null
+
+report:
+  baseline: unprocessed
+  paper: null
+
+tune:
+  speech: null
+  noise: null
+  utterances: 8
+  metric: pesq
+  # For methods that the command gives no grid.
+  grids:
+    nmf: {speech_sparsity: [0.03, 0.1, 0.3], noise_sparsity: [0, 0.1]}
+    spectral_subtraction: {strength: [1, 1.5, 2], gain_floor: [0, 0.1]}
+    spectral_intersections: {noise_components: [2, 8]}
+    max: {noise_components: [2, 8]}
+    algonquin: {noise_components: [2, 8], error_variance: [0.03, 0.1]}
+    neural_mask: {gain_floor: [0, 0.05]}
+
+cluster:
+  address: null
+  options: {}
+
+jobs: null
+timeout: null
+out: null
+cache: null
+save_audio: false

@@ -1,0 +1,23 @@
+name: demo
+synthetic: true
+sets:
+  sentences: &speech
+    folders: [speech]
+    description: synthetic demo speech
+    speaker_folders: true
+  read_speech: *speech
+  tuning_speech:
+    folders: [speech]
+    description: a synthetic demo voice kept for tuning
+    speaker_folders: true
+    speakers: [linda]
+  noise:
+    folders: [noise, music/pop.ogg]
+    description: synthetic demo noise
+  music:
+    folders: [music]
+    description: synthetic demo music
+  tuning_noise: &tuning_noise
+    folders: [noise-dev]
+    description: synthetic demo noise kept for tuning
+  tuning_music: *tuning_noise

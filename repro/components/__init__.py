@@ -1,0 +1,1 @@
+"""Methods, VADs and metrics by name: finding, describing, fingerprinting and calling them."""

@@ -1,0 +1,49 @@
+"""Swept values, and the points of their grid."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from repro.errors import InputError
+
+MOST_TRIALS = 1_000_000
+
+
+def sweep(values: Any) -> dict[str, list[Any]]:
+    """How a config holds a sweep."""
+    return {"sweep": list(values)}
+
+
+def swept_values(value: Any) -> list[Any] | None:
+    is_sweep = isinstance(value, dict) and value.keys() == {"sweep"} and isinstance(value["sweep"], list)
+    return value["sweep"] if is_sweep else None
+
+
+def points(axes: Mapping[str, list[Any]]) -> Iterator[dict[str, Any]]:
+    """Every combination, once each. No axes give one empty point."""
+    distinct = {}
+    for name, values in axes.items():
+        if not values:
+            raise InputError(f"{name} has no values to sweep.")
+        distinct[name] = list({shown(value): value for value in values}.values())
+    check_size(math.prod(map(len, distinct.values())))
+    return (dict(zip(distinct, values, strict=True)) for values in itertools.product(*distinct.values()))
+
+
+def check_size(trials: int) -> None:
+    if trials > MOST_TRIALS:
+        raise InputError(
+            f"This plan has at least {trials:,} trials, past the limit of {MOST_TRIALS:,}. Split it."
+        )
+
+
+def shown(value: Any) -> str:
+    """A value as it would be typed."""
+    if value is None or isinstance(value, bool):
+        return {None: "null", True: "true", False: "false"}[value]
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def label(values: Mapping[str, Any]) -> str:
+    return ";".join(f"{name}={shown(value)}" for name, value in values.items())

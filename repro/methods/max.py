@@ -1,0 +1,82 @@
+"""The Max model: in each bin, y is the larger of the speech and the noise.
+
+With f and F the Gaussian density and distribution function, l = f_s F_n + f_n F_s, ρ = f_s F_n / l and
+m = ρ y + (1 − ρ)(a − u f_s / F_s). In terms of h = f / F, l = F_s F_n (h_s + h_n) and ρ = h_s / (h_s + h_n).
+"""
+
+from functools import partial
+
+import numpy as np
+
+from repro.methods.gmm.mixture import Gmm
+from repro.methods.gmm.normal import log_cdf_and_ratio
+from repro.methods.gmm.pairs import moments_of_max, pair_gmm, posterior_mean, row_sums
+from repro.methods.gmm.separation import NoiseComponents, separate, unless_prologue
+from repro.methods.gmm.speech_model import SpeechModel
+from repro.parameters import Positive, Seed
+
+
+@unless_prologue
+def max_model(
+    noisy: np.ndarray,
+    sample_rate: int,
+    *,
+    speech_model: SpeechModel,
+    noise: np.ndarray | None = None,
+    speech_active: np.ndarray | None = None,
+    noise_components: NoiseComponents = 8,
+    shortlist_margin: Positive | None = 30.0,
+    seed: Seed = 0,
+) -> np.ndarray:
+    """GMM separation in which the louder source sets each bin."""
+    estimator = partial(estimate, margin=shortlist_margin)
+    return separate(estimator, noisy, sample_rate, speech_model, noise, speech_active, noise_components, seed)
+
+
+def estimate(y: np.ndarray, speech: Gmm, noise: Gmm, margin: float | None) -> np.ndarray:
+    evaluate = partial(_evaluate, _Source(speech), _Source(noise))
+    return posterior_mean(y, pair_gmm(speech, noise, moments_of_max), margin, evaluate)
+
+
+class _Source:
+    def __init__(self, gmm: Gmm) -> None:
+        self.means, self.variances = gmm.means, gmm.variances
+        self.scales = 1 / np.sqrt(gmm.variances)
+        self.log_scales = np.log(self.scales)
+
+    def terms(self, y: np.ndarray, components: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """y − mean, the sum of ln F over the bins, and ln h."""
+        deviation = y - self.means.take(components, axis=0)
+        log_cdf, log_h = log_cdf_and_ratio(deviation * self.scales.take(components, axis=0))
+        log_h += self.log_scales.take(components, axis=0)
+        return deviation, row_sums(log_cdf), log_h
+
+
+def _evaluate(
+    speech: _Source, noise: _Source, frames: np.ndarray, rows: np.ndarray, pairs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    j, i = np.divmod(pairs, len(speech.means))
+    y = frames.take(rows, axis=0)
+    deviation, speech_log_cdf, speech_log_h = speech.terms(y, i)
+    # Entries come in runs with one frame and noise component, whose terms are computed once.
+    starts = np.append(True, (rows[1:] != rows[:-1]) | (j[1:] != j[:-1]))
+    run = np.cumsum(starts) - 1
+    _, noise_log_cdf, noise_log_h = noise.terms(y[starts], j[starts])
+    noise_log_h = noise_log_h.take(run, axis=0)
+
+    larger = np.maximum(speech_log_h, noise_log_h)
+    speech_part, noise_part = _exp(speech_log_h - larger), _exp(noise_log_h - larger)
+    total = np.add(speech_part, noise_part, out=speech_part)
+    likelihood = speech_log_cdf + noise_log_cdf[run] + row_sums(larger) + row_sums(np.log(total))
+
+    drop = _exp(speech_log_h)
+    drop *= speech.variances.take(i, axis=0)
+    drop += deviation
+    drop *= noise_part
+    drop /= total
+    return likelihood, np.subtract(y, drop, out=drop)
+
+
+def _exp(values: np.ndarray) -> np.ndarray:
+    """In place, and never so small that a product becomes denormal."""
+    return np.exp(np.maximum(values, -40, out=values), out=values)
