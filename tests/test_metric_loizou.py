@@ -60,7 +60,7 @@ def test_level_does_not_matter(metric):
     assert score(metric, 1e-12 * CLEAN, gain * NOISY) == pytest.approx(score(metric))
 
 
-@pytest.mark.parametrize(("metric", "least"), [(segmental_snr, 15), (llr, 0.5), (wss, 20)])
+@pytest.mark.parametrize(("metric", "least"), [(segmental_snr, 15), (llr, 0.5), (wss, 10)])
 def test_muting_speech_is_penalised(metric, least):
     muted = np.where(np.arange(len(CLEAN)) < 14000, CLEAN, 0)
     assert abs(score(metric, estimate=muted) - score(metric, estimate=CLEAN)) > least

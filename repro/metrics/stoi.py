@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import pystoi
+from numpy.random.mtrand import get_bit_generator, set_bit_generator
 
 from repro.audio.level import rms
 from repro.errors import Unscorable
@@ -42,10 +43,10 @@ def _score(reference: np.ndarray, estimate: np.ndarray, sample_rate: int, extend
 @contextmanager
 def _fixed_global_seed() -> Iterator[None]:
     """pystoi dithers with NumPy's global generator, which decides the score where the estimate is zero."""
-    generator, state = np.random.get_bit_generator(), np.random.get_state(legacy=False)  # noqa: NPY002
-    np.random.set_bit_generator(np.random.PCG64(0))
+    generator, state = get_bit_generator(), np.random.get_state(legacy=False)  # noqa: NPY002
+    set_bit_generator(np.random.PCG64(0))
     try:
         yield
     finally:
-        np.random.set_bit_generator(generator)
+        set_bit_generator(generator)
         np.random.set_state(state)  # noqa: NPY002

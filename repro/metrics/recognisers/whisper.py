@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import WhisperForConditionalGeneration, WhisperProcessor
+from transformers import WhisperForConditionalGeneration, WhisperProcessor, logging
 
 from repro.metrics.recognisers import SAMPLE_RATE
 
@@ -24,8 +24,13 @@ def transcribe(signal: np.ndarray, model: str) -> str:
     )
     multilingual = getattr(network.generation_config, "is_multilingual", False)
     task = {"language": "en", "task": "transcribe"} if multilingual else {}
-    tokens = network.generate(**features, **task, return_timestamps=long, num_beams=1)
-    return processor.batch_decode(tokens, skip_special_tokens=True)[0]
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()  # It warns about its own internal calls, across the progress bar.
+    try:
+        tokens = network.generate(**features, **task, return_timestamps=long, num_beams=1)
+        return processor.batch_decode(tokens, skip_special_tokens=True)[0]
+    finally:
+        logging.set_verbosity(verbosity)
 
 
 @lru_cache(maxsize=1)
