@@ -45,7 +45,7 @@ def mel_triangles(sample_rate, length, bands=32):
         (hz - edges[:-2]) / (edges[1:-1] - edges[:-2]),
         (edges[2:] - hz) / (edges[2:] - edges[1:-1]),
     )
-    return np.maximum(0, np.minimum(rising, falling))
+    return np.maximum(0, np.minimum(rising, falling)).round(9)
 
 
 def nmf(noisy, sample_rate, speech_active, *, speech_atoms=256, noise_atoms=256, speech_sparsity=0.1,

@@ -33,7 +33,7 @@ def tiny(*overrides):
 
 
 def scores(folder="out", name="scores"):
-    return pd.read_csv(Path(folder, f"{name}.csv"), dtype={"speaker": str}).fillna(
+    return pd.read_csv(Path(folder, f"{name}.csv"), dtype=dict.fromkeys(["speaker", "error", "params", "notes"], str)).fillna(
         {"error": "", "params": "", "notes": ""}
     )
 

@@ -13,5 +13,6 @@ def mel_filterbank(sample_rate: int, fft_size: int, bands: int, low_hz: float, h
     filters = np.array(
         [np.interp(hz, edges[band : band + 3], [0, 1, 0]) for band in range(bands)], np.float32
     )
+    filters[filters < 1e-9] = 0  # Rounding can put an outer edge just past its bin.
     filters.flags.writeable = False
     return filters

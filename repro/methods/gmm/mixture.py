@@ -7,9 +7,8 @@ import numpy as np
 from repro.methods.gmm.posterior import NEGLIGIBLE, blocks, posterior_matrix, shortlist
 
 MIN_FRAMES_PER_COMPONENT = 20
-# The log magnitude of a bin of Gaussian noise has variance π²/24. One such imaginary frame in each
-# component keeps the variance of a component with few frames away from zero.
-PRIOR_VARIANCE = np.pi**2 / 24
+# Each variance is drawn towards the bin's average over components, as if by this many more frames.
+PRIOR_FRAMES = 30
 MIN_VARIANCE = 0.05
 CLUSTERING_STEPS, MOST_STEPS, TOLERANCE_PER_BIN = 4, 30, 5e-4
 
@@ -76,6 +75,7 @@ def _em_step(data: np.ndarray, gmm: Gmm) -> tuple[Gmm, float]:
     sums = sums[sums[:, -1] > 0.5]
     counts = sums[:, -1:]
     means = sums[:, :bins] / counts
-    variances = (sums[:, bins:-1] - counts * means * means + PRIOR_VARIANCE) / (counts + 1)
+    scatter = sums[:, bins:-1] - counts * means * means
+    variances = (scatter + PRIOR_FRAMES * scatter.sum(axis=0) / counts.sum()) / (counts + PRIOR_FRAMES)
     log_weights = np.log(counts[:, 0] / len(data))
     return Gmm(log_weights, means, np.maximum(variances, MIN_VARIANCE)), likelihood / len(data)
