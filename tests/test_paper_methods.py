@@ -139,6 +139,11 @@ def test_a_model_has_at_least_twenty_frames_for_each_component():
     assert len(repro.fit_speech_model([speech(0)[:32000]], 16000).gmm) <= 200 // 20
 
 
+def test_a_wide_band_model_refuses_narrow_band_audio(model):
+    with pytest.raises(repro.InputError, match="8000 Hz"):
+        repro.denoise(speech(0, 8000), 8000, "max", speech_model=model, noise=noise(8000))
+
+
 def test_a_model_survives_the_cache(model):
     noisy, copy = mixture(speech(0)), SpeechModel.from_bytes(model.to_bytes())
     first, second = (

@@ -19,7 +19,7 @@ def raises(noisy, sample_rate): raise RuntimeError("oh\\nno")
 def exits(noisy, sample_rate): sys.exit(0)
 def crashes(noisy, sample_rate): ctypes.string_at(0)
 def hangs(noisy, sample_rate): sum(range(10**14))
-def nan(noisy, sample_rate): return noisy * np.nan
+def not_finite(noisy, sample_rate): return noisy * np.nan
 def silent(noisy, sample_rate): return noisy * 0
 def short(noisy, sample_rate): return noisy[:-9]
 def nothing(noisy, sample_rate): pass
@@ -43,7 +43,7 @@ def test_a_faulty_method_fails_its_own_rows_only(cli, workdir):
     }
     reasons |= {
         "hangs": "Timed out after 2 s",
-        "nan": "NaN",
+        "not_finite": "NaN",
         "silent": "silent",
         "short": "shape",
         "nothing": "None",

@@ -25,16 +25,22 @@ def installed(kind, name):
 
 
 @pytest.fixture(scope="module")
-def model():
-    return repro.fit_speech_model([speech(n) for n in range(1, 6)], 16000, speech_components=20)
+def models():
+    return {
+        rate: repro.fit_speech_model([speech(n, rate) for n in range(1, 6)], rate, speech_components=20)
+        for rate in (8000, 16000, 22050)
+    }
 
 
 @pytest.fixture(scope="module", params=METHODS)
-def denoise(request, model):
-    inputs = {"speech_model": model} if "speech_model" in installed("method", request.param).inputs else {}
-    return lambda noisy, rate: repro.denoise(
-        noisy, rate, request.param, vad=np.arange(len(noisy)) > rate / 3, **inputs
-    )
+def denoise(request, models):
+    uses_model = "speech_model" in installed("method", request.param).inputs
+
+    def call(noisy, rate):
+        active, model = np.arange(len(noisy)) > rate / 3, models[rate] if uses_model else None
+        return repro.denoise(noisy, rate, request.param, vad=active, speech_model=model)
+
+    return call
 
 
 @settings(max_examples=6)

@@ -34,6 +34,8 @@ def run_method(method: Bound, noisy: np.ndarray, sample_rate: int, **inputs: Any
     rate = sample_rate
     if not method.any_rate:
         rate = inputs["speech_model"].sample_rate if inputs.get("speech_model") else working_rate(sample_rate)
+        if rate > working_rate(sample_rate):  # The model would expect speech in a band that is empty.
+            raise InputError(f"The speech model is for {rate} Hz. Fit one at the audio's {sample_rate} Hz.")
     noise, active = inputs.pop("noise", None), inputs.pop("speech_active", None)
     if noise is not None:
         noise = to_rate(noise, sample_rate, rate)
