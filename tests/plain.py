@@ -101,10 +101,10 @@ def log_normal(x, mean, variance):
     return -0.5 * (x - mean) ** 2 / variance - 0.5 * np.log(2 * np.pi * variance)
 
 
-def intersections(y, a, u, b, v):
+def intersections(y, a, u, b, v, gap=0.1):
     """ln l± and m±, stacked on a new first axis."""
     c = np.log(
-        [np.exp(a) + np.exp(b), np.maximum(np.abs(np.exp(a) - np.exp(b)), 1e-6 * np.exp(np.maximum(a, b)))]
+        [np.exp(a) + np.exp(b), np.maximum(np.abs(np.exp(a) - np.exp(b)), (1 - np.exp(-gap)) * np.exp(np.maximum(a, b)))]
     )
     t = y - c
     return -0.5 * t**2 * (1 / u + 1 / v) - 0.5 * np.log(4 * np.pi**2 * u * v), a + t

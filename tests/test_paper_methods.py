@@ -95,7 +95,7 @@ def one_bin(mean, variance):
 @pytest.mark.parametrize(
     "estimate",
     [
-        spectral_intersections.estimate_per_frame,
+        partial(spectral_intersections.estimate_per_frame, gap=0.1),
         partial(max_method.estimate, margin=None),
         partial(algonquin.estimate, psi=0.1, iterations=3, margin=None),
     ],
@@ -111,7 +111,7 @@ def test_one_bin_is_near_the_exact_random_phase_model(estimate, a, b, y):
 
 def test_equal_means_do_not_break_the_intersections():
     found = spectral_intersections.estimate_per_frame(
-        np.zeros((1, 1), np.float32), one_bin(0, 1), one_bin(0, 1)
+        np.zeros((1, 1), np.float32), one_bin(0, 1), one_bin(0, 1), 1e-6
     )
     assert found.item() == pytest.approx(-np.log(2), abs=1e-4)
 

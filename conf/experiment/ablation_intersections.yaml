@@ -1,7 +1,7 @@
 # @package _global_
-# The reading that the 2012 paper leaves open: one sign for a whole frame, or one for each bin.
+# The readings that the 2012 paper leaves open: one sign for a frame or for each bin, and the guard at a = b.
 defaults: [si2012, _self_]
-utterances: 16
+utterances: 8
 snrs: [10]
 methods: [spectral_intersections]
 controls: []
@@ -10,4 +10,5 @@ mixing: {noises_per_utterance: 1}
 method:
   spectral_intersections:
     intersections: [frame, bin]
+    smallest_gap: [0.000001, 0.1]
 report: {paper: null}

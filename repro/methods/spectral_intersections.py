@@ -2,10 +2,13 @@
 
 Speech and noise are taken to be exactly in or out of phase. With c± = ln|eᵃ ± eᵇ| and t± = y − c±, a pair's
 intersections are (a + t±, b + t±), so ln l± = −½ t±² (1/u + 1/v) − ½ ln(4π²uv) and m± = a + t±.
+
+As a nears b, the destructive intersection runs off to infinity, and a bin can come out a thousand times too
+loud. So |a − b| counts as at least `smallest_gap`, which limits the gain to about 1 / smallest_gap.
 """
 
 from functools import partial
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -14,9 +17,7 @@ from repro.methods.gmm.pairs import pair_log_weights, posterior_mean, row_sums
 from repro.methods.gmm.posterior import NEGLIGIBLE, blocks, posterior_matrix, shortlist
 from repro.methods.gmm.separation import NoiseComponents, separate, unless_prologue
 from repro.methods.gmm.speech_model import SpeechModel
-from repro.parameters import Seed
-
-SMALLEST_GAP = 1e-6  # Where a = b, the destructive intersection would lie at infinity.
+from repro.parameters import Range, Seed
 
 
 @unless_prologue
@@ -29,16 +30,19 @@ def spectral_intersections(
     speech_active: np.ndarray | None = None,
     noise_components: NoiseComponents = 8,
     intersections: Literal["frame", "bin"] = "frame",
+    smallest_gap: Annotated[float, Range(1e-6, 10)] = 0.1,
     seed: Seed = 0,
 ) -> np.ndarray:
     """GMM separation at the constructive and destructive intersections (Kristjansson and Hughes, 2012)."""
-    estimator = estimate_per_frame if intersections == "frame" else estimate_per_bin
+    estimator = partial(
+        estimate_per_frame if intersections == "frame" else estimate_per_bin, gap=smallest_gap
+    )
     return separate(estimator, noisy, sample_rate, speech_model, noise, speech_active, noise_components, seed)
 
 
-def estimate_per_frame(y: np.ndarray, speech: Gmm, noise: Gmm) -> np.ndarray:
+def estimate_per_frame(y: np.ndarray, speech: Gmm, noise: Gmm, gap: float) -> np.ndarray:
     """Equation 15: one sign for the whole frame, which makes the log-likelihood linear in y and y²."""
-    centres, precisions, log_priors = _pair_terms(speech, noise)
+    centres, precisions, log_priors = _pair_terms(speech, noise, gap)
     bins = y.shape[1]
     offsets = (speech.means - centres).reshape(-1, bins)
     linear = centres * precisions
@@ -59,9 +63,9 @@ def estimate_per_frame(y: np.ndarray, speech: Gmm, noise: Gmm) -> np.ndarray:
     return estimate
 
 
-def estimate_per_bin(y: np.ndarray, speech: Gmm, noise: Gmm) -> np.ndarray:
+def estimate_per_bin(y: np.ndarray, speech: Gmm, noise: Gmm, gap: float) -> np.ndarray:
     """The other reading: both signs are summed in each bin. Every pair is evaluated."""
-    centres, precisions, log_priors = _pair_terms(speech, noise)
+    centres, precisions, log_priors = _pair_terms(speech, noise, gap)
     centres, precisions = centres.reshape(2, -1, y.shape[1]), precisions.reshape(-1, y.shape[1])
     pairs = Gmm(log_priors.ravel(), centres[0], 1 / precisions)
     return posterior_mean(y, pairs, None, partial(_evaluate_bins, speech.means, centres, precisions))
@@ -85,10 +89,10 @@ def _evaluate_bins(
     ) / total
 
 
-def _pair_terms(speech: Gmm, noise: Gmm) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _pair_terms(speech: Gmm, noise: Gmm, gap: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """c± as (2, J, I, bins); 1/u + 1/v as (J, I, bins); ln(π_i π_j) − ½ Σ ln(uv) as (J, I)."""
     a, b = speech.means, noise.means[:, None]
-    ratio_less_one = np.expm1(-np.maximum(np.abs(a - b), SMALLEST_GAP))
+    ratio_less_one = np.expm1(-np.maximum(np.abs(a - b), gap))
     centres = np.log(np.stack([2 + ratio_less_one, -ratio_less_one]))
     centres += np.maximum(a, b)
     log_spread = row_sums(np.log(speech.variances)) + row_sums(np.log(noise.variances))[:, None]
