@@ -1,5 +1,7 @@
 """The methods' equations, transcribed directly in float64. The fast code is tested and timed against these."""
 
+from functools import partial
+
 import numpy as np
 from scipy.signal import ShortTimeFFT, get_window
 from scipy.special import log_ndtr, logsumexp, softmax
@@ -101,21 +103,33 @@ def log_normal(x, mean, variance):
     return -0.5 * (x - mean) ** 2 / variance - 0.5 * np.log(2 * np.pi * variance)
 
 
-def intersections(y, a, u, b, v, gap=0.1):
-    """ln l± and m±, stacked on a new first axis."""
-    c = np.log(
-        [np.exp(a) + np.exp(b), np.maximum(np.abs(np.exp(a) - np.exp(b)), (1 - np.exp(-gap)) * np.exp(np.maximum(a, b)))]
-    )
-    t = y - c
-    return -0.5 * t**2 * (1 / u + 1 / v) - 0.5 * np.log(4 * np.pi**2 * u * v), a + t
+def intersections(a, u, b, v, gap=0.1):
+    """A function from y to ln l± and m±, stacked on a new first axis."""
+    least = (1 - np.exp(-gap)) * np.exp(np.maximum(a, b))
+    c = np.log([np.exp(a) + np.exp(b), np.maximum(np.abs(np.exp(a) - np.exp(b)), least)])
+    precision, constant = -0.5 * (1 / u + 1 / v), -0.5 * np.log(4 * np.pi**2 * u * v)
+    return lambda y: ((t := y - c) ** 2 * precision + constant, a + t)
 
 
-def intersections_per_bin(y, a, u, b, v):
-    log_l, m = intersections(y, a, u, b, v)
-    return logsumexp(log_l, axis=0), (softmax(log_l, axis=0) * m).sum(axis=0)
+def intersections_per_bin(a, u, b, v):
+    both = intersections(a, u, b, v)
+
+    def summed(y):
+        log_l, m = both(y)
+        return logsumexp(log_l, axis=0), (softmax(log_l, axis=0) * m).sum(axis=0)
+
+    return summed
 
 
-def max_model(y, a, u, b, v):
+def max_model(a, u, b, v):
+    return partial(_max_model, a, u, b, v)
+
+
+def algonquin(a, u, b, v, psi=0.1, iterations=3):
+    return partial(_algonquin, a, u, b, v, psi, iterations)
+
+
+def _max_model(a, u, b, v, y):
     log_fs, log_fn = log_normal(y, a, u), log_normal(y, b, v)
     log_cs, log_cn = log_ndtr((y - a) / np.sqrt(u)), log_ndtr((y - b) / np.sqrt(v))
     log_l = np.logaddexp(log_fs + log_cn, log_fn + log_cs)
@@ -123,7 +137,7 @@ def max_model(y, a, u, b, v):
     return log_l, rho * y + (1 - rho) * (a - u * np.exp(log_fs - log_cs))
 
 
-def algonquin(y, a, u, b, v, psi=0.1, iterations=3):
+def _algonquin(a, u, b, v, psi, iterations, y):
     s, n = a, b
     for step in range(iterations):
         w = 1 / (1 + np.exp(-2 * (s - n)))
@@ -139,8 +153,8 @@ def posterior_mean(formula, frames, speech, noise):
     a, u = (x.astype(float)[:, None] for x in (speech.means, speech.variances))
     b, v = (x.astype(float)[None] for x in (noise.means, noise.variances))
     log_priors = speech.log_weights.astype(float)[:, None] + noise.log_weights
-    estimates = []
+    of_frame, estimates = formula(a, u, b, v), []
     for y in frames.astype(float):
-        log_l, m = formula(y, a, u, b, v)
+        log_l, m = of_frame(y)
         estimates.append(softmax((log_l.sum(axis=-1) + log_priors).ravel()) @ m.reshape(-1, len(y)))
     return np.array(estimates)

@@ -15,6 +15,8 @@ from repro.methods.gmm.separation import NoiseComponents, separate, unless_prolo
 from repro.methods.gmm.speech_model import SpeechModel
 from repro.parameters import Positive, Seed
 
+_LIMIT = np.float32(35)  # on exponents, so that no product overflows or becomes denormal
+
 
 @unless_prologue
 def max_model(
@@ -62,21 +64,16 @@ def _evaluate(
     starts = np.append(True, (rows[1:] != rows[:-1]) | (j[1:] != j[:-1]))
     run = np.cumsum(starts) - 1
     _, noise_log_cdf, noise_log_h = noise.terms(y[starts], j[starts])
-    noise_log_h = noise_log_h.take(run, axis=0)
 
-    larger = np.maximum(speech_log_h, noise_log_h)
-    speech_part, noise_part = _exp(speech_log_h - larger), _exp(noise_log_h - larger)
-    total = np.add(speech_part, noise_part, out=speech_part)
-    likelihood = speech_log_cdf + noise_log_cdf[run] + row_sums(larger) + row_sums(np.log(total))
+    # With r = h_s / h_n, l = F_s F_n h_n (1 + r) and y − m = (y − a + u r h_n) / (1 + r).
+    log_r = np.subtract(speech_log_h, noise_log_h.take(run, axis=0), out=speech_log_h)
+    r = np.exp(log_r.clip(-_LIMIT, _LIMIT))
+    total = r + 1
+    log_total = np.maximum(np.log(total), log_r, out=log_r)  # Where r was cut down, ln(1 + r) is ln r.
+    likelihood = speech_log_cdf + (noise_log_cdf + row_sums(noise_log_h))[run] + row_sums(log_total)
 
-    drop = _exp(speech_log_h)
+    drop = np.multiply(r, np.exp(np.maximum(noise_log_h, -_LIMIT)).take(run, axis=0), out=r)
     drop *= speech.variances.take(i, axis=0)
     drop += deviation
-    drop *= noise_part
     drop /= total
     return likelihood, np.subtract(y, drop, out=drop)
-
-
-def _exp(values: np.ndarray) -> np.ndarray:
-    """In place, and never so small that a product becomes denormal."""
-    return np.exp(np.maximum(values, -40, out=values), out=values)

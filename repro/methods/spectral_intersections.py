@@ -7,6 +7,7 @@ As a nears b, the destructive intersection runs off to infinity, and a bin can c
 loud. So |a − b| counts as at least `smallest_gap`, which limits the gain to about 1 / smallest_gap.
 """
 
+import math
 from functools import partial
 from typing import Annotated, Literal
 
@@ -92,8 +93,8 @@ def _evaluate_bins(
 def _pair_terms(speech: Gmm, noise: Gmm, gap: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """c± as (2, J, I, bins); 1/u + 1/v as (J, I, bins); ln(π_i π_j) − ½ Σ ln(uv) as (J, I)."""
     a, b = speech.means, noise.means[:, None]
-    ratio_less_one = np.expm1(-np.maximum(np.abs(a - b), gap))
-    centres = np.log(np.stack([2 + ratio_less_one, -ratio_less_one]))
+    ratio_less_one = np.expm1(-np.abs(a - b))
+    centres = np.log(np.stack([2 + ratio_less_one, np.maximum(-ratio_less_one, -math.expm1(-gap))]))
     centres += np.maximum(a, b)
     log_spread = row_sums(np.log(speech.variances)) + row_sums(np.log(noise.variances))[:, None]
     log_priors = pair_log_weights(speech, noise).reshape(log_spread.shape) - log_spread / 2

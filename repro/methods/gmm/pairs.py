@@ -14,7 +14,7 @@ from repro.methods.gmm.posterior import blocks, posterior_matrix, shortlist
 
 # (frames, each entry's frame, each entry's pair) -> (log-likelihoods, (entries, bins) speech estimates)
 Evaluate = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
-_ENTRIES_HELD, _ELEMENTS_AT_ONCE = 2048, 24_576
+_ENTRIES_HELD, _ELEMENTS_AT_ONCE = 2048, 32_768
 
 
 def pair_log_weights(speech: Gmm, noise: Gmm) -> np.ndarray:
