@@ -9,7 +9,7 @@ from training.model import SHIPPED_DESIGN, save_weights
 
 from repro.network.inference import WEIGHTS
 
-STEPS = 17_000
+STEPS = 15_000
 
 
 def main() -> None:

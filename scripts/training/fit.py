@@ -16,7 +16,7 @@ from .model import DESIGNS
 from .noise import noise_bank
 
 BATCH = 6
-LEARNING_RATE = 4e-3
+LEARNING_RATE = 4e-3  # for runs of up to 1,000 steps
 WARM_UP_STEPS = 50
 REPORT_STEPS = 250
 
@@ -32,6 +32,8 @@ def fit(design: str, corpus: Corpus, steps: int, seed: int) -> nn.Module:
     bank = noise_bank(rng, corpus, clips=min(4000, 8 + steps // 2))
     model = DESIGNS[design]()
     optimisers = _optimisers(model)
+    # A long run at the short run's rate stalls on the noise of its gradients.
+    peak_rate = LEARNING_RATE * min(1, 1000 / steps) ** 0.5
     totals: Counter[str] = Counter()
     for step in range(1, steps + 1):
         batch = batch_of([mixture(rng, corpus, bank) for _ in range(BATCH)])
@@ -42,7 +44,7 @@ def fit(design: str, corpus: Corpus, steps: int, seed: int) -> nn.Module:
         torch.stack(list(terms.values())).sum().backward()
         nn.utils.clip_grad_norm_(model.parameters(), 3.0, error_if_nonfinite=True)
         # Falling to zero averages out the noise of small batches.
-        rate = LEARNING_RATE * min(step / WARM_UP_STEPS, 1, (steps + 1 - step) / (0.8 * steps))
+        rate = peak_rate * min(step / WARM_UP_STEPS, 1, (steps + 1 - step) / (0.8 * steps))
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = rate
             optimiser.step()
