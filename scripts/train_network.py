@@ -9,7 +9,7 @@ from training.model import SHIPPED_DESIGN, save_weights
 
 from repro.network.inference import WEIGHTS
 
-STEPS = 15_000
+STEPS = 4000
 
 
 def main() -> None:

@@ -13,6 +13,7 @@ from .augment import mixture
 from .corpus import Corpus
 from .loss import batch_of, losses
 from .model import DESIGNS
+from .muon import Muon
 from .noise import noise_bank
 
 BATCH = 6
@@ -37,9 +38,7 @@ def fit(design: str, corpus: Corpus, steps: int, seed: int) -> nn.Module:
     totals: Counter[str] = Counter()
     for step in range(1, steps + 1):
         batch = batch_of([mixture(rng, corpus, bank) for _ in range(BATCH)])
-        with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
-            gain, presence = model(batch.features)
-        terms = losses(gain.float(), presence.float(), batch)
+        terms = losses(*model(batch.features), batch)
         model.zero_grad()
         torch.stack(list(terms.values())).sum().backward()
         nn.utils.clip_grad_norm_(model.parameters(), 3.0, error_if_nonfinite=True)
@@ -60,10 +59,7 @@ def _optimisers(model: nn.Module) -> list[torch.optim.Optimizer]:
     """Muon for the hidden matrices; Adam for biases and the output layers."""
     hidden = [weight for weight in model.parameters() if weight.ndim == 2 and not _is_output(model, weight)]
     rest = [weight for weight in model.parameters() if weight.ndim != 2 or _is_output(model, weight)]
-    return [
-        torch.optim.Muon(hidden, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.Adam(rest, betas=(0.9, 0.98), fused=True),
-    ]
+    return [Muon(hidden), torch.optim.Adam(rest, betas=(0.9, 0.98), fused=True)]
 
 
 def _is_output(model: nn.Module, weight: nn.Parameter) -> bool:

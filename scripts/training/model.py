@@ -80,7 +80,7 @@ class UNet(nn.Module):
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """Logits of the (batch, frames, BANDS) gains and of the (batch, frames) speech presence."""
         entry = self.entry(regroup(features, FINE))
-        fine = self.fine_in(entry + self.position.view(FINE, -1).to(entry.dtype))
+        fine = self.fine_in(entry + self.position.view(FINE, -1))
         coarse = self.coarse_in(self.to_coarse(regroup(fine, COARSE)))
         whole = self.whole(self.to_whole(regroup(coarse, 1)).relu())
         coarse = self.coarse_out(coarse + regroup(self.from_whole(whole), COARSE))
@@ -109,6 +109,6 @@ SHIPPED_DESIGN = "recurrent_unet"
 
 
 def save_weights(model: nn.Module, path: Path) -> None:
-    """Half precision is finer than the bfloat16 in which the model is trained."""
+    """In half precision, which halves the file."""
     weights = {name: values.half().numpy() for name, values in model.state_dict().items()}
     np.savez(path, allow_pickle=False, **weights)
