@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 import plain
 import pytest
-from scipy.special import log_ndtr, logsumexp
+from scipy.special import log_ndtr, logsumexp, softmax
 from signals import mixture, noise, snr, speech
 from sklearn.mixture import GaussianMixture
 
@@ -12,6 +12,7 @@ from repro.methods import algonquin, spectral_intersections
 from repro.methods import max as max_method
 from repro.methods.gmm.mixture import Gmm, fit_gmm, powers
 from repro.methods.gmm.normal import log_cdf_and_ratio
+from repro.methods.gmm.search import posterior_mean
 from repro.methods.gmm.separation import separate
 from repro.methods.gmm.speech_model import SpeechModel
 from repro.notes import Note
@@ -64,6 +65,7 @@ def test_nmf_follows_its_equations(case, options):
         ("max", {}, plain.max_model),
         ("max", {"shortlist_margin": None}, plain.max_model),
         ("algonquin", {}, plain.algonquin),
+        ("algonquin", {"iterations": 1}, partial(plain.algonquin, iterations=1)),
         ("algonquin", {"shortlist_margin": None, "iterations": 5}, partial(plain.algonquin, iterations=5)),
     ],
 )
@@ -84,6 +86,25 @@ def test_gmm_methods_remove_noise_learned_in_the_pauses(model, method):
     clean = speech(0, pause=1)
     noisy, active = mixture(clean, 0), repro.detect_speech(clean, 16000, "ideal")
     assert snr(clean, repro.denoise(noisy, 16000, method, speech_model=model, vad=active)) > 5
+
+
+@pytest.mark.parametrize("error", [0.1, 15])
+def test_the_search_finds_pairs_that_the_ranking_misplaces(error):
+    rng = np.random.default_rng(0)
+    ranks = np.linspace(0, -200, 500, dtype=np.float32)
+    ranking = Gmm(ranks, np.zeros((500, 1), np.float32), np.ones((500, 1), np.float32))
+    errors, values = rng.standard_normal((2, 200, 500), np.float32)
+    weighed = []
+
+    def evaluate(frames, rows, pairs):
+        times = frames[rows, 0].astype(int)
+        weighed.extend(pairs)
+        return error * errors[times, pairs], values[times, pairs, None]
+
+    found = posterior_mean(np.arange(200, dtype=np.float32)[:, None], ranking, 10, evaluate)
+    exact = (softmax(ranks + error * errors, axis=1) * values).sum(axis=1)
+    np.testing.assert_allclose(found[:, 0], exact, atol=0.01)
+    assert len(weighed) / errors.size < 0.06 + error / 30
 
 
 def one_bin(mean, variance):

@@ -107,6 +107,8 @@ def _would_lose_scores(earlier: Path, scores: pd.DataFrame) -> bool:
         ).tolist()
         # Single precision hides the last digit, which a CSV's reader may round differently.
         single = dict.fromkeys(scores[compared].select_dtypes("number"), "float32")
-        return len(old[compared].astype(single).merge(scores[compared].astype(single).drop_duplicates())) < len(old)
+        return len(
+            old[compared].astype(single).merge(scores[compared].astype(single).drop_duplicates())
+        ) < len(old)
     except (ValueError, KeyError):
         return True

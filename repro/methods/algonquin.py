@@ -10,7 +10,8 @@ from functools import partial
 import numpy as np
 
 from repro.methods.gmm.mixture import Gmm
-from repro.methods.gmm.pairs import moments_of_max, pair_gmm, posterior_mean, row_sums
+from repro.methods.gmm.pairs import for_each_pair, moments_of_max, pair_log_weights, row_sums
+from repro.methods.gmm.search import posterior_mean
 from repro.methods.gmm.separation import NoiseComponents, separate, unless_prologue
 from repro.methods.gmm.speech_model import SpeechModel
 from repro.parameters import Iterations, Positive, Seed
@@ -27,7 +28,7 @@ def algonquin(
     noise_components: NoiseComponents = 8,
     error_variance: Positive = 0.1,
     iterations: Iterations = 3,
-    shortlist_margin: Positive | None = 25.0,
+    shortlist_margin: Positive | None = 18.0,
     seed: Seed = 0,
 ) -> np.ndarray:
     """GMM separation by iterated linearisation of the power sum."""
@@ -38,29 +39,50 @@ def algonquin(
 def estimate(
     y: np.ndarray, speech: Gmm, noise: Gmm, psi: float, iterations: int, margin: float | None
 ) -> np.ndarray:
-    ranking = pair_gmm(speech, noise, partial(_moments, psi))
-    return posterior_mean(y, ranking, margin, partial(_evaluate, speech, noise, psi, iterations))
+    first_step = for_each_pair(speech, noise, partial(_first_step, psi))
+    ranking = Gmm(pair_log_weights(speech, noise), *first_step[3:])
+    return posterior_mean(
+        y, ranking, margin, partial(_evaluate, speech, noise, first_step[:3], psi, iterations)
+    )
 
 
-def _moments(
-    psi: float, a: np.ndarray, u: np.ndarray, b: np.ndarray, v: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Halfway between the first linearisation and the Max model, which ranks pairs better than either."""
-    w = _speech_share(a - b)
-    mean, variance = moments_of_max(a, u, b, v)
-    return (a - np.log(w) / 2 + mean + 0.1) / 2, (w * w * u + (1 - w) ** 2 * v + variance) / 2 + psi
-
-
-def _speech_share(gap: np.ndarray) -> np.ndarray:
-    w = gap * -2
-    np.exp(np.minimum(w, 80, out=w), out=w)
+def _linearise(gap: np.ndarray, u: np.ndarray, v: np.ndarray, psi: float) -> tuple[np.ndarray, ...]:
+    """At s − n = `gap`, which is overwritten: s − g, 1 − w, w u, (1 − w) v and z."""
+    w = np.multiply(gap, -2, out=gap)
+    np.exp(w.clip(-80, 80, out=w), out=w)
     w += 1
-    return np.divide(1, w, out=w)
+    np.divide(1, w, out=w)
+    drop, rest = np.log(w), 1 - w
+    drop *= 0.5
+    speech_pull, noise_pull = w * u, rest * v
+    z = np.multiply(w, speech_pull, out=w)
+    z += rest * noise_pull
+    z += psi
+    return drop, rest, speech_pull, noise_pull, z
+
+
+def _first_step(
+    psi: float, a: np.ndarray, u: np.ndarray, b: np.ndarray, v: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """The first step is linear in y, so a pair's a − g and its gains for s and s − n serve every frame.
+
+    Then come the moments that rank the pair: halfway to the Max model's, which ranks better than either.
+    """
+    drop, _, speech_pull, noise_pull, z = _linearise(a - b, u, v, psi)
+    mean, variance = moments_of_max(a, u, b, v)
+    return (
+        drop,
+        speech_pull / z,
+        (speech_pull - noise_pull) / z,
+        (a - drop + mean + 0.1) / 2,
+        (z + variance + psi) / 2,
+    )
 
 
 def _evaluate(
     speech: Gmm,
     noise: Gmm,
+    first_step: np.ndarray,
     psi: float,
     iterations: int,
     frames: np.ndarray,
@@ -70,31 +92,26 @@ def _evaluate(
     j, i = np.divmod(pairs, len(speech))
     a, u, v = speech.means.take(i, axis=0), speech.variances.take(i, axis=0), noise.variances.take(j, axis=0)
     prior_gap, deviation = a - noise.means.take(j, axis=0), frames.take(rows, axis=0) - a
-    # The state is s − a and (s − a) − (n − b). As g = s − ½ ln w, e = y − a + ½ ln w − (1 − w) · gap_shift.
-    shift = gap_shift = prior_gap
-    for step in range(iterations):
-        w = _speech_share(prior_gap + gap_shift if step else prior_gap)
-        rest = 1 - w
-        e = np.log(w)
-        e *= 0.5
-        e += deviation
-        if step:
-            e -= rest * gap_shift
-        speech_pull, noise_pull = w * u, rest * v
-        z = np.multiply(w, speech_pull, out=w)
-        z += np.multiply(rest, noise_pull, out=rest)
-        z += psi
+    # The state is s − a and (s − a) − (n − b), so e = y − a + (s − g) − (1 − w) · gap_shift.
+    e, shift, gap_shift = (table.take(pairs, axis=0) for table in first_step)
+    e += deviation
+    shift *= e
+    gap_shift *= e
+    if iterations == 1:
+        z = _linearise(prior_gap, u, v, psi)[-1]
         ratio = e / z
-        speech_pull *= ratio
-        shift = _halfway(shift, speech_pull) if step else speech_pull
-        if step < iterations - 1:
-            noise_pull *= ratio
-            target = np.subtract(speech_pull, noise_pull, out=noise_pull)
-            gap_shift = _halfway(gap_shift, target) if step else target
-    return (np.einsum("ef,ef->e", e, ratio) + row_sums(np.log(z))) / -2, np.add(a, shift, out=a)
+    for steps_left in reversed(range(iterations - 1)):
+        e, rest, speech_pull, noise_pull, z = _linearise(prior_gap + gap_shift, u, v, psi)
+        e += deviation
+        e -= np.multiply(rest, gap_shift, out=rest)
+        ratio = np.divide(e, z, out=rest)
+        if steps_left:
+            np.subtract(speech_pull, noise_pull, out=noise_pull)
+            _move_halfway(gap_shift, np.multiply(noise_pull, ratio, out=noise_pull))
+        _move_halfway(shift, np.multiply(speech_pull, ratio, out=speech_pull))
+    return (np.einsum("ef,ef->e", e, ratio) + row_sums(np.log(z, out=z))) / -2, np.add(a, shift, out=a)
 
 
-def _halfway(state: np.ndarray, target: np.ndarray) -> np.ndarray:
+def _move_halfway(state: np.ndarray, target: np.ndarray) -> None:
     state += target
     state *= 0.5
-    return state

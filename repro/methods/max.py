@@ -10,7 +10,8 @@ import numpy as np
 
 from repro.methods.gmm.mixture import Gmm
 from repro.methods.gmm.normal import log_cdf_and_ratio
-from repro.methods.gmm.pairs import moments_of_max, pair_gmm, posterior_mean, row_sums
+from repro.methods.gmm.pairs import for_each_pair, moments_of_max, pair_log_weights, row_sums
+from repro.methods.gmm.search import posterior_mean
 from repro.methods.gmm.separation import NoiseComponents, separate, unless_prologue
 from repro.methods.gmm.speech_model import SpeechModel
 from repro.parameters import Positive, Seed
@@ -27,7 +28,7 @@ def max_model(
     noise: np.ndarray | None = None,
     speech_active: np.ndarray | None = None,
     noise_components: NoiseComponents = 8,
-    shortlist_margin: Positive | None = 30.0,
+    shortlist_margin: Positive | None = 20.0,
     seed: Seed = 0,
 ) -> np.ndarray:
     """GMM separation in which the louder source sets each bin."""
@@ -37,7 +38,8 @@ def max_model(
 
 def estimate(y: np.ndarray, speech: Gmm, noise: Gmm, margin: float | None) -> np.ndarray:
     evaluate = partial(_evaluate, _Source(speech), _Source(noise))
-    return posterior_mean(y, pair_gmm(speech, noise, moments_of_max), margin, evaluate)
+    ranking = Gmm(pair_log_weights(speech, noise), *for_each_pair(speech, noise, moments_of_max))
+    return posterior_mean(y, ranking, margin, evaluate)
 
 
 class _Source:

@@ -14,8 +14,9 @@ from typing import Annotated, Literal
 import numpy as np
 
 from repro.methods.gmm.mixture import Gmm
-from repro.methods.gmm.pairs import pair_log_weights, posterior_mean, row_sums
+from repro.methods.gmm.pairs import pair_log_weights, row_sums
 from repro.methods.gmm.posterior import NEGLIGIBLE, blocks, posterior_matrix, shortlist
+from repro.methods.gmm.search import posterior_mean
 from repro.methods.gmm.separation import NoiseComponents, separate, unless_prologue
 from repro.methods.gmm.speech_model import SpeechModel
 from repro.parameters import Range, Seed

@@ -21,7 +21,9 @@ def evaluate(
         raise Unscorable("the reference is silent")
     if not estimate.any():
         raise Unscorable("the estimate is silent")
-    value = metric(reference=reference, estimate=estimate, sample_rate=sample_rate, noisy=noisy, transcript=transcript)
+    value = metric(
+        reference=reference, estimate=estimate, sample_rate=sample_rate, noisy=noisy, transcript=transcript
+    )
     if value is None or isinstance(value, str) or np.ndim(value) or not math.isfinite(value):
         raise Unscorable(f"the metric returned {value!r:.40}, not one finite number")
     return float(value)

@@ -14,7 +14,7 @@ def blocks(rows: int, width: int, elements: int = 1 << 19) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, rows, step))
 
 
-def shortlist(scores: np.ndarray, margin: float | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def shortlist(scores: np.ndarray, margin: float) -> tuple[np.ndarray, np.ndarray]:
     """The rows, in order, and columns of the scores within `margin` of their row's best."""
     kept = scores >= (scores.max(axis=1) - margin)[:, None]
     return np.divmod(np.flatnonzero(kept), scores.shape[1])
