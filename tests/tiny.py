@@ -33,9 +33,9 @@ def tiny(*overrides):
 
 
 def scores(folder="out", name="scores"):
-    return pd.read_csv(Path(folder, f"{name}.csv"), dtype=dict.fromkeys(["speaker", "error", "params", "notes"], str)).fillna(
-        {"error": "", "params": "", "notes": ""}
-    )
+    return pd.read_csv(
+        Path(folder, f"{name}.csv"), dtype=dict.fromkeys(["speaker", "error", "params", "notes"], str)
+    ).fillna({"error": "", "params": "", "notes": ""})
 
 
 def calls():
