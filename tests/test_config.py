@@ -92,6 +92,7 @@ def test_a_grid_in_a_users_experiment_file(cli, workdir, text, words):
     [
         ("experiment/compare.yaml", "seed: 1", "name of a built-in"),
         ("experiment/mine.yml", "seed: 1", "only .yaml"),
+        ("experiment/mine.YAML", "seed: 1", "only .yaml"),
         ("mine.yaml", "seed: 1", "no .yaml files in experiment/"),
         ("method/nmf.yaml", "iterations: [1", "Cannot compose"),
         ("method/nfm.yaml", "iterations: 1", "Unknown method 'nfm'"),
@@ -102,6 +103,12 @@ def test_a_users_file_is_never_silently_ignored(cli, workdir, name, text, messag
     (workdir / "conf" / name).write_text(text)
     status, said = cli("run", *tiny(), "--config-dir", "conf")
     assert status == 2 and message in said
+
+
+def test_an_empty_experiment_file_is_refused(cli, workdir):
+    (workdir / "mine.YAML").write_text("# to do\n")
+    status, said = cli("run", "experiment=mine.YAML")
+    assert status == 2 and "holds no settings" in said
 
 
 def test_the_resolved_config_has_the_defaults_and_repeats_the_run(cli, workdir):

@@ -107,9 +107,8 @@ class Cache:
                 raise OSError(f"the cache in {self.folder} cannot be written: {error}") from error
             say(f"The cache in {self.folder} is damaged ({error}). Rebuilding it.")
         with self._lock:
-            replaced = (
-                self.folder / FILE_NAME
-            ).stat().st_ino != self._inode  # by another run that saw it first
+            # Another run may have seen the damage first.
+            replaced = (self.folder / FILE_NAME).stat().st_ino != self._inode
             self.close()
             for file in [] if replaced else cache_files(self.folder):
                 file.unlink()

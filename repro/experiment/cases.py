@@ -69,12 +69,8 @@ class Mixer:
     def __init__(self, settings: Settings, corpora: Corpora, library: Library) -> None:
         if settings.sample_rate is None or not settings.snrs:
             raise InputError("An experiment needs a sample_rate and at least one value in snrs.")
-        self.settings, self.corpora, self.library, self.rate = (
-            settings,
-            corpora,
-            library,
-            settings.sample_rate,
-        )
+        self.settings, self.corpora, self.library = settings, corpora, library
+        self.rate = settings.sample_rate
         self.problems: list[str] = []
 
     def cases(self, needs: Needs) -> list[Case]:
@@ -111,11 +107,8 @@ class Mixer:
         return count
 
     def _split(self, count: int) -> Split:
-        utterances, seed, share = (
-            self.corpora.utterances,
-            self.settings.seed,
-            self.settings.data.cleanest_share,
-        )
+        utterances, seed = self.corpora.utterances, self.settings.seed
+        share = self.settings.data.cleanest_share
         split = (
             cleanest_split(utterances, count, seed, share, self._snr)
             if share

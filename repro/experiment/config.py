@@ -76,9 +76,8 @@ def _options(words: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
     parser = argparse.ArgumentParser(add_help=False, exit_on_error=False, allow_abbrev=False)
     parser.add_argument("--config-dir", "-cd", action="append", default=[])
     parser.add_argument("--dry-run", action="store_true")
-    parser.add_argument(
-        "--multirun", "-m", action="store_true"
-    )  # Sweeps need no flag, but Hydra's users type it.
+    # Sweeps need no flag, but Hydra's users type it.
+    parser.add_argument("--multirun", "-m", action="store_true")
     try:
         options, rest = parser.parse_known_args(words)
     except argparse.ArgumentError as error:
@@ -93,8 +92,10 @@ def _composed(choices: dict[str, str], folders: tuple[Path, ...]) -> DictConfig:
     for folder in folders:
         _check_folder(folder)
     name, file = choices.get("experiment", "compare"), None
-    if name.endswith(_YAML) and user_path(name).is_file():
+    if name.lower().endswith(_YAML) and user_path(name).is_file():
         file = user_path(name)
+        if not _loaded(file):
+            raise InputError(f"{file}: it holds no settings.")
         name, choices = file.stem, choices | {"experiment": "compare"}
     for group, choice in choices.items():
         if choice not in (known := group_choices(group, folders)):
@@ -137,7 +138,7 @@ def _check_folder(folder: Path) -> None:
     if folder == CONF:
         return
     for file in (folder / "config.yaml", *(file for group in GROUPS for file in _yaml_files(folder / group))):
-        if file.suffix == ".yml":
+        if file.suffix != ".yaml":
             raise InputError(f"{file}: Hydra reads only .yaml files. Rename it.")
         if file.is_file() and (CONF / file.relative_to(folder)).is_file():
             raise InputError(
@@ -149,7 +150,7 @@ def _check_folder(folder: Path) -> None:
 
 
 def _yaml_files(folder: Path) -> list[Path]:
-    return sorted(file for file in folder.glob("[!.]*") if file.suffix in _YAML)
+    return sorted(file for file in folder.glob("[!.]*") if file.suffix.lower() in _YAML)
 
 
 def _loaded(file: Path) -> DictConfig:

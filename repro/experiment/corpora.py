@@ -39,10 +39,8 @@ def open_corpora(data: Data, fetch_command: str) -> Corpora:
             for folder in _folders(data, chosen)
             for u in find_utterances(folder, chosen.get("speaker_folders", False))
         ]
-        utterances, speech = (
-            of_speakers(found, chosen.get("speakers"), chosen.get("each_speaker")),
-            chosen["description"],
-        )
+        utterances = of_speakers(found, chosen.get("speakers"), chosen.get("each_speaker"))
+        speech = chosen["description"]
     if data.noise:
         folders, noise = [user_path(data.noise)], f"noise from {user_path(data.noise).resolve().name}"
     else:

@@ -34,10 +34,9 @@ def check_destination(folder: Path, experiment: str, data: str) -> None:
             raise InputError(
                 f"{folder / clash} was not written by repro, and would be replaced. Choose another out=."
             )
-    elif (theirs := (earlier.get("experiment"), earlier.get("data", {}).get("description"))) != (
-        experiment,
-        data,
-    ):
+        return
+    theirs = earlier.get("experiment"), earlier.get("data", {}).get("description")
+    if theirs != (experiment, data):
         raise InputError(
             "{} holds another experiment's results ({}, on {}). Choose another out=.".format(folder, *theirs)
         )
@@ -76,9 +75,8 @@ class Draft:
                 continue
             if keep_earlier or not (is_ours or found == drafted[name]):
                 (aside / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(target, aside / name) if name == "provenance.json" else target.replace(
-                    aside / name
-                )
+                put_aside = shutil.copy2 if name == "provenance.json" else shutil.move
+                put_aside(target, aside / name)
             elif name not in drafted:
                 target.unlink()
         if aside.exists():

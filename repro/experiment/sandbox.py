@@ -94,7 +94,10 @@ class Sandbox:
     def _stop(self) -> int:
         if self._process.returncode is None:
             with suppress(OSError):
-                os.killpg(self._process.pid, signal.SIGKILL) if os.name == "posix" else self._process.kill()
+                if os.name == "posix":
+                    os.killpg(self._process.pid, signal.SIGKILL)
+                else:
+                    self._process.kill()
         assert self._process.stdin
         with suppress(OSError):
             self._process.stdin.close()

@@ -47,7 +47,7 @@ def analyse_with(network: Network, noisy: np.ndarray, sample_rate: int) -> Analy
     signal, level = at_unit_rms(noisy - noisy.mean(dtype=np.float64))
     spectrum = stft.forward(signal)
     # Removing the mean turns digital silence into a constant, which must not pass for a sound.
-    sounding = stft.frames(np.diff(signal, prepend=signal[0]) != 0).any(axis=1)
+    sounding = np.asarray(stft.frames(np.diff(signal, prepend=signal[0]) != 0).any(axis=1))
     power = band_means(spectrum.real**2 + spectrum.imag**2) * sounding[:, None]
 
     frames = len(power)
