@@ -72,6 +72,15 @@ def test_vad_errors_and_fallbacks_are_recorded(workdir, no_report):
     assert details.loc["ideal"].tolist() == [0, 0, 0] and details.loc["always"].tolist() == [0, 1, 1]
 
 
+def test_a_detector_that_makes_the_method_fail_is_still_judged(workdir, no_report):
+    def never(noisy, sample_rate):
+        return np.zeros(len(noisy), bool)
+
+    table = repro.run(tiny("methods=[nmf]"), vads=[never])
+    failed = table.error.str.contains("the VAD found no speech")
+    assert scores(name="details")[failed][["vad_miss", "vad_false_alarm"]].values.tolist() == [[1, 0]] * 2
+
+
 def test_offsets_vary_by_utterance_and_seed_but_not_by_method(cli):
     cli("run", *tiny("utterances=4", "seed=0,1"))
     details = scores(name="details")

@@ -10,14 +10,16 @@ import numpy as np
 from repro.components.user_modules import is_library
 from repro.errors import InputError
 
+VadErrors = tuple[float | None, float | None]  # the rates of misses and of false alarms
+NO_VAD_ERRORS: VadErrors = (None, None)
+
 
 class Estimate(NamedTuple):
     """What is known of a method's output, apart from its scores."""
 
     digest: str
     cpu_seconds: float | None
-    vad_miss: float | None
-    vad_false_alarm: float | None
+    vad_errors: VadErrors
     lag: int
     notes: list[str]
 
@@ -37,6 +39,8 @@ class Outcome:
     estimate: Estimate | None = None
     scores: dict[str, Score] = field(default_factory=dict)
     payload: bytes = b""  # a trial's audio, or a fitted speech model
+    # With an error: a detector's worst mixtures make methods fail, and must still count against it.
+    vad_errors: VadErrors = NO_VAD_ERRORS
 
 
 def pack_audio(estimate: np.ndarray, active: np.ndarray | None) -> bytes:

@@ -11,7 +11,7 @@ from repro.digest import digest
 from repro.errors import InputError
 from repro.experiment.cache import Cache
 from repro.experiment.cases import Case
-from repro.experiment.outcome import Estimate, Outcome, Score
+from repro.experiment.outcome import NO_VAD_ERRORS, Estimate, Outcome, Score, VadErrors
 from repro.experiment.plan import Condition, Plan
 from repro.experiment.systems import Metric, System
 from repro.notes import collect_notes
@@ -27,6 +27,7 @@ class Row:
     error: str = ""
     notes: tuple[str, ...] = ()
     estimate: Estimate | None = None
+    vad_errors_at_failure: VadErrors = NO_VAD_ERRORS
     # By the output's digest and the metric: an edit that leaves the output as it was keeps its scores.
     known: dict[tuple[str, str], Score] = field(default_factory=dict)
 
@@ -43,6 +44,10 @@ class Row:
         return self.error or "; ".join(
             f"{name}: {score.error}" for name, score in scores if score and score.error
         )
+
+    @property
+    def vad_errors(self) -> VadErrors:
+        return self.estimate.vad_errors if self.estimate else self.vad_errors_at_failure
 
     @property
     def model_key(self) -> str:
@@ -68,6 +73,7 @@ class Row:
             entries.append((self.case.digest, f"estimate {self.key}", json.dumps(outcome.estimate).encode()))
         if not (self.estimate and outcome.estimate):
             self.error = self.error if self.is_settled else outcome.error
+            self.vad_errors_at_failure = outcome.vad_errors
             return []
         for key, score in outcome.scores.items():
             if (self.estimate.digest, key) not in self.known:

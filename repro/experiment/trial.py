@@ -19,7 +19,7 @@ from repro.data.mixing import Mixture
 from repro.digest import digest
 from repro.errors import InputError, Unscorable
 from repro.experiment.call import Call
-from repro.experiment.outcome import Estimate, Outcome, Score, described, pack_audio
+from repro.experiment.outcome import NO_VAD_ERRORS, Estimate, Outcome, Score, VadErrors, described, pack_audio
 from repro.metrics.evaluation import evaluate
 from repro.notes import collect_notes
 from repro.sharing import SharedWork, sharing_work
@@ -94,7 +94,7 @@ class _Bench:
         try:
             output, active, estimate = self._estimate(trial)
         except (Exception, SystemExit) as error:
-            yield Outcome(trial.id, described(error))
+            yield Outcome(trial.id, described(error), vad_errors=self._vad_errors(trial.vad))
             return
         outcome = Outcome(trial.id, estimate=estimate)
         signal = output.astype(np.float64)
@@ -114,12 +114,11 @@ class _Bench:
         output: Any = trial.output
         if trial.estimate:
             return output, None, trial.estimate
-        active = seconds = miss = false_alarm = None
+        active = seconds = None
         lag = 0
         with collect_notes() as notes:
             if trial.vad:
-                active, truth = self._detect(trial.vad), self._detect(self.batch.ideal_vad)
-                miss, false_alarm = _share(~active[truth]), _share(active[~truth])
+                active = self._detect(trial.vad)
             if method := trial.method:
                 inputs = {"speech_active": active, "noise": self.prologue, "speech_model": trial.speech_model}
                 bound, start = self._seeded(method), self.work.clock()
@@ -134,14 +133,20 @@ class _Bench:
         if not output.any():
             cause = ", as the VAD found no speech" if active is not None and not active.any() else ""
             raise InputError(f"The output is silent{cause}.")
-        return output, active, Estimate(digest(output), seconds, miss, false_alarm, lag, notes)
+        return output, active, Estimate(digest(output), seconds, self._vad_errors(trial.vad), lag, notes)
 
     def _detect(self, vad: Call) -> np.ndarray:
-        key = vad.code.version, repr(vad.parameters)
+        key = _identity(vad)
         if key not in self.decisions:
             signal = self.clean if vad.code.version == self.batch.ideal_vad.code.version else self.noisy
             self.decisions[key] = run_vad(self._seeded(vad), signal, self.rate)
         return self.decisions[key]
+
+    def _vad_errors(self, vad: Call | None) -> VadErrors:
+        if vad is None or _identity(vad) not in self.decisions:
+            return NO_VAD_ERRORS
+        active, truth = self._detect(vad), self._detect(self.batch.ideal_vad)
+        return _share(~active[truth]), _share(active[~truth])
 
     def _score(self, metric: Call, signal: np.ndarray) -> Score:
         with collect_notes() as notes:
@@ -169,6 +174,10 @@ class _Bench:
     @cached_property
     def _seed(self) -> int:
         return int(digest(self.clean, self.noisy)[:8], 16)
+
+
+def _identity(call: Call) -> tuple[str, str]:
+    return call.code.version, repr(call.parameters)
 
 
 def _share(flags: np.ndarray) -> float | None:

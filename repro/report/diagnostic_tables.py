@@ -30,10 +30,8 @@ def vad_table(results: Results) -> Table | None:
         for (vad, parameters), indices in users.items():
             # A detector's rates repeat in the row of every method that used it, and count once.
             miss, false_alarm, fallback = (np.fmax.reduce(grid[indices]) for grid in grids)
-            mixtures, fallbacks = (
-                int((~np.isnan(np.fmax(miss, false_alarm))).sum()),
-                int((fallback > 0).sum()),
-            )
+            mixtures = int((~np.isnan(np.fmax(miss, false_alarm))).sum())
+            fallbacks = int((fallback > 0).sum())
             if not mixtures:
                 continue
             rates = {"miss": scores.mean_of(miss), "false_alarm": scores.mean_of(false_alarm)}
