@@ -48,6 +48,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     # The matrices are small: BLAS threads cost time to start, and then only compete with the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
+        if argv == ["--version"]:
+            from importlib.metadata import version
+
+            print(f"repro {version('repro')}")
+            return 0
         if argv and not argv[0].startswith("-") and argv[0] not in _COMMANDS:
             raise unknown_name("command", argv[0], _COMMANDS)
         options, words = _parser().parse_known_args(argv or ["--help"])

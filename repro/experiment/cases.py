@@ -115,9 +115,7 @@ class Mixer:
             else random_split(utterances, count, seed)
         )
         if len(split.test) < (self.settings.utterances or 0):
-            say(
-                f"There {'is' if len(split.test) == 1 else 'are'} only {counted(len(split.test), 'test utterance')}."
-            )
+            say(f"The corpus gives only {counted(len(split.test), 'test utterance')}.")
         return split
 
     def _snr(self, utterance: Utterance) -> float:
