@@ -60,7 +60,7 @@ def print_detectors(corpus: Corpus, detectors: dict[str, Processor]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=1000)
+    parser.add_argument("--steps", type=int, default=400)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     seen, unseen = training_corpus(hold_out=True), held_out_corpus()
