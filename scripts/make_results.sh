@@ -9,10 +9,10 @@ while read -r folder settings; do
     set -f # Brackets in the settings are lists, not file patterns.
     repro run data=open $settings "out=results/$folder" "$@" </dev/null
 done <<'RUNS'
-compare experiment=compare utterances=16 snrs=[-5,0,5,10]
+compare experiment=compare utterances=8 snrs=[-5,0,5,10]
 nmf2008 experiment=nmf2008
 si2012 experiment=si2012 controls=[]
-si2012_controls experiment=si2012 snrs=[10] mixing.noises_per_utterance=1 report.paper=null
+si2012_controls experiment=si2012 snrs=[10] utterances=24 mixing.noises_per_utterance=1 report.paper=null
 sweep_sparsity experiment=sweep_sparsity
 sweep_atoms experiment=sweep_atoms
 sweep_mixtures experiment=sweep_mixtures
@@ -22,4 +22,7 @@ tuning_gap experiment=tuning_gap
 leaderboard_8khz experiment=leaderboard sample_rate=8000
 leaderboard_16khz experiment=leaderboard sample_rate=16000
 detectors experiment=detectors
+blind_noise experiment=blind
+blind_songs experiment=blind data.speech_set=read_speech data.noise_set=music mixing.noises_per_utterance=2
+blind_clean experiment=blind snrs=[100] metrics=[pesq,stoi] mixing.noises_per_utterance=1 sample_rate=8000,16000
 RUNS

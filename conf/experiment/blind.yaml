@@ -1,0 +1,7 @@
+# @package _global_
+# The blind denoiser against RNNoise, with no pauses around the speech. It needs the extra rnnoise.
+defaults: [leaderboard, _self_]
+methods: [neural_mask, rnnoise]
+metrics: [si_sdr_improvement, pesq, stoi]
+controls: []
+mixing: {pause: 0.0}
