@@ -7,7 +7,8 @@ cd "$(dirname "$0")/.."
 while read -r folder settings; do
     case " ${ONLY:-$folder} " in *" $folder "*) ;; *) continue ;; esac
     set -f # Brackets in the settings are lists, not file patterns.
-    repro run data=open $settings "out=results/$folder" "$@" </dev/null
+    # Status 1 means failed trials, which are results too.
+    repro run data=open $settings "out=results/$folder" "$@" </dev/null || [ $? = 1 ]
 done <<'RUNS'
 compare experiment=compare utterances=8 snrs=[-5,0,5,10]
 nmf2008 experiment=nmf2008
