@@ -3,11 +3,14 @@ import subprocess
 import sys
 import threading
 import time
+import tracemalloc
 from pathlib import Path
 
 import psutil
 import pytest
 from tiny import COUNTING, scores, tiny
+
+import repro
 
 SLOW = f"""{COUNTING}
 def slow(noisy, sample_rate, *, gain=1):
@@ -96,3 +99,15 @@ def test_the_local_cluster_touches_loopback_only(workdir):
 def test_a_cluster_without_an_address_is_refused(cli):
     status, said = cli("run", *tiny("cluster=scheduler"))
     assert status == 2 and "cluster.address" in said
+
+
+def test_the_driver_does_not_hold_on_to_mixtures(workdir, no_report):
+    words = tiny("utterances=1", "mixing.pause=60", "methods=[]", "jobs=2")
+    repro.run(words)  # The imports are not to be counted.
+    tracemalloc.start()
+    try:
+        table = repro.run([*words, "snrs=range(1,61)"])
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 0.6 * len(table) * 2 * 120 * 8000 * 4

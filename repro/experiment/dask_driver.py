@@ -22,6 +22,8 @@ from repro.terminal import say
 
 _JOBS_AHEAD = 3  # for each worker: enough to keep it busy, while the driver holds few mixtures
 _DASK_SETTINGS = {
+    # Dask's debugging logs would hold on to the last 1,000 messages, each with a mixture in it.
+    "distributed.admin.low-level-log-length": 0,
     "distributed.worker.profile.enabled": False,
     "distributed.admin.large-graph-warning-threshold": "4GB",
     "distributed.admin.system-monitor.interval": "10s",
