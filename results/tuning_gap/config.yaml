@@ -1,0 +1,151 @@
+name: tuning_gap
+sample_rate: 16000
+utterances: null
+snrs:
+- 10
+seed: 0
+methods:
+- spectral_intersections
+vads:
+- ideal
+metrics:
+- snr_improvement
+- stoi
+controls: []
+optional_metrics: []
+method:
+  spectral_intersections:
+    noise_components: 8
+    intersections: frame
+    smallest_gap:
+    - 1.0e-06
+    - 0.01
+    - 0.1
+    - 0.3
+    seed: 0
+    speech_components: 200
+    pause_components: 20
+    pause_percentile: 20.0
+    window_ms: 25.0
+    hop_ms: 10.0
+    model_seed: 0
+vad: {}
+metric: {}
+data:
+  speech: null
+  noise: null
+  training: null
+  speakers: null
+  noises: null
+  speaker_folders: false
+  cleanest_share: 0.7
+  speech_set: tuning_speech
+  noise_set: tuning_music
+  name: open
+  synthetic: false
+  sets:
+    sentences:
+      folders:
+      - timit
+      description: TIMIT sentences
+    read_speech:
+      folders:
+      - LibriSpeech/train-clean-5
+      description: LibriSpeech utterances
+      speakers:
+      - '118'
+      - '669'
+      - '1088'
+      - '1867'
+      - '1970'
+      - '2136'
+      - '3242'
+      - '4640'
+      each_speaker: 18
+    tuning_speech:
+      folders:
+      - LibriSpeech/train-clean-5
+      description: LibriSpeech tuning utterances
+      speakers:
+      - '3664'
+      - '4680'
+      - '5789'
+      - '6272'
+      - '7312'
+      - '7367'
+      - '7859'
+      - '8629'
+      each_speaker: 18
+    noise:
+      folders:
+      - noise
+      description: recorded noise
+    music:
+      folders:
+      - music
+      description: songs
+    tuning_noise:
+      folders:
+      - noise-dev
+      description: recorded tuning noise
+    tuning_music:
+      folders:
+      - music-dev
+      description: tuning songs
+mixing:
+  pause: 0.0
+  prologue: 8.0
+  noises_per_utterance: 2
+report:
+  baseline: unprocessed
+  paper: null
+tune:
+  speech: null
+  noise: null
+  utterances: 8
+  metric: pesq
+  grids:
+    nmf:
+      speech_sparsity:
+      - 0.03
+      - 0.1
+      - 0.3
+      noise_sparsity:
+      - 0
+      - 0.1
+    spectral_subtraction:
+      strength:
+      - 1
+      - 1.5
+      - 2
+      gain_floor:
+      - 0
+      - 0.1
+    spectral_intersections:
+      noise_components:
+      - 2
+      - 8
+    max:
+      noise_components:
+      - 2
+      - 8
+    algonquin:
+      noise_components:
+      - 2
+      - 8
+      error_variance:
+      - 0.03
+      - 0.1
+    neural_mask:
+      gain_floor:
+      - 0
+      - 0.05
+cluster:
+  address: null
+  options: {}
+  name: local
+jobs: 1
+timeout: null
+out: results/tuning_gap
+cache: null
+save_audio: false
