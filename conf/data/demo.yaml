@@ -12,7 +12,7 @@ sets:
     speaker_folders: true
     speakers: [linda]
   noise:
-    folders: [noise, music/pop.ogg]
+    folders: [noise]
     description: synthetic demo noise
   music:
     folders: [music]
