@@ -47,11 +47,11 @@ def test_a_mistake_stops_the_run_and_is_named(cli, workdir, words, message):
     assert not (workdir / "out").exists()
 
 
-@pytest.mark.parametrize(
-    "experiment", sorted(group_choices("experiment").keys() - {"leaderboard", "detectors"})
-)
+@pytest.mark.parametrize("experiment", sorted(group_choices("experiment")))
 def test_every_experiment_plans(cli, workdir, experiment):
     status, said = cli("run", f"experiment={experiment}", "utterances=1", "--dry-run")
+    if experiment in ("leaderboard", "detectors", "blind") and "pip install" in said:
+        pytest.skip(said)
     assert status == 0 and "0 cached" in said and not (workdir / "outputs").exists()
 
 
